@@ -1,0 +1,1 @@
+//! A lane-typed hardware description.
