@@ -1,0 +1,45 @@
+//! The configs built into the program.
+
+use anyhow::{Context, Result};
+
+use crate::Config;
+
+/// A built-in config.
+#[derive(Clone, Copy, Debug)]
+pub struct Preset {
+    /// What the user types in place of a file name.
+    pub name: &'static str,
+    /// The config, laid out for editing.
+    pub json: &'static str,
+}
+
+/// Every built-in config, smallest first.
+pub const PRESETS: &[Preset] = &[
+    Preset { name: "tiny", json: include_str!("../presets/tiny.json") },
+    Preset { name: "usps-small", json: include_str!("../presets/usps-small.json") },
+    Preset { name: "usps", json: include_str!("../presets/usps.json") },
+    Preset { name: "mnist", json: include_str!("../presets/mnist.json") },
+];
+
+impl Preset {
+    /// The preset of this name, or an error that lists them all.
+    pub fn find(name: &str) -> Result<&'static Self> {
+        let found = PRESETS.iter().find(|preset| preset.name == name);
+        found.with_context(|| format!("no preset is named {name:?}; the presets are {}", names()))
+    }
+
+    /// The parsed config.
+    pub fn config(&self) -> Config {
+        Config::from_json(self.json).expect("every preset is a legal config")
+    }
+
+    /// One line on what the preset is for.
+    pub fn description(&self) -> String {
+        let Config::Zeta(zeta) = self.config();
+        zeta.description
+    }
+}
+
+pub(crate) fn names() -> String {
+    PRESETS.iter().map(|preset| preset.name).collect::<Vec<_>>().join(", ")
+}
