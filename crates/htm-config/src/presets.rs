@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use crate::Config;
+use crate::problems::suggest;
 
 /// A built-in config.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +26,7 @@ impl Preset {
     /// The preset of this name, or an error that lists them all.
     pub fn find(name: &str) -> Result<&'static Self> {
         let found = PRESETS.iter().find(|preset| preset.name == name);
-        found.with_context(|| format!("no preset is named {name:?}; the presets are {}", names()))
+        found.with_context(|| format!("no preset is named {name:?}; {}", choices(name)))
     }
 
     /// The parsed config.
@@ -40,6 +41,7 @@ impl Preset {
     }
 }
 
-pub(crate) fn names() -> String {
-    PRESETS.iter().map(|preset| preset.name).collect::<Vec<_>>().join(", ")
+/// Lists the presets for someone who typed `name`.
+pub(crate) fn choices(name: &str) -> String {
+    suggest(name, "presets", &PRESETS.iter().map(|preset| preset.name).collect::<Vec<_>>())
 }
