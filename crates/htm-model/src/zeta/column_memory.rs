@@ -1,0 +1,123 @@
+//! The column memory: stored window patterns, the search for the nearest, and their learning.
+
+use fearless_simd::dispatch;
+use htm_config::{Columns, Image, Level};
+
+use super::distance::{Coding, Pattern, PatternBlock};
+use super::window::element_range;
+use crate::lanes::LANES;
+
+/// The column nearest to a window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Nearest {
+    /// Its index; the lowest on a tie.
+    pub column: usize,
+    /// The sum of absolute differences from its centre.
+    pub distance: u32,
+}
+
+/// The columns of one node. Every window passed in lies within [`element_range`].
+#[derive(Clone, Debug)]
+pub struct ColumnMemory {
+    config: Columns,
+    coding: Coding,
+    /// Fixed point: each element's centre above its fraction bits.
+    values: Vec<i32>,
+    /// The centres again, laid out for inference and for learning.
+    patterns: Vec<Pattern>,
+    blocks: Vec<PatternBlock>,
+}
+
+impl ColumnMemory {
+    /// An empty memory.
+    pub fn new(image: &Image, level: &Level) -> Self {
+        let coding = Coding::new(level.elements(), element_range(image, level));
+        Self { config: level.columns, coding, values: vec![], patterns: vec![], blocks: vec![] }
+    }
+
+    /// The columns in use.
+    pub fn count(&self) -> usize {
+        self.patterns.len()
+    }
+
+    /// The whole part of every element, column after column.
+    pub fn centres(&self) -> impl Iterator<Item = i32> {
+        self.values.iter().map(|value| value >> self.config.fraction_bits)
+    }
+
+    /// The fraction of every element, column after column.
+    pub fn fractions(&self) -> impl Iterator<Item = i32> {
+        self.values.iter().map(|value| value & ((1 << self.config.fraction_bits) - 1))
+    }
+
+    /// Appends a column, given each element's centre and fraction.
+    pub fn push(&mut self, elements: impl IntoIterator<Item = (i32, i32)>) {
+        let (column, bits) = (self.count(), self.config.fraction_bits);
+        self.values.extend(elements.into_iter().map(|(centre, part)| (centre << bits) + part));
+        self.patterns.push(Pattern::default());
+        if column.is_multiple_of(LANES) {
+            self.blocks.push(self.coding.empty_block());
+        }
+        self.encode(column);
+    }
+
+    /// The distance from `window` to each column.
+    pub fn distances(&self, window: &[i16]) -> Vec<u32> {
+        let mut pattern = Pattern::default();
+        let mut distances = Vec::with_capacity(self.blocks.len() * LANES);
+        dispatch!(fearless_simd::Level::new(), simd => {
+            self.coding.encode(window, &mut pattern);
+            for block in &self.blocks {
+                distances.extend_from_slice(&block.distances(simd, &pattern));
+            }
+        });
+        distances.truncate(self.count());
+        distances
+    }
+
+    /// The winning column, unless the memory is empty.
+    pub fn nearest(&self, window: &[i16]) -> Option<Nearest> {
+        let distances = self.distances(window);
+        let distance = distances.iter().copied().min()?;
+        Some(Nearest { column: distances.iter().position(|&d| d == distance)?, distance })
+    }
+
+    /// Stores a novel window if there is room, or else moves the winner towards it.
+    /// Returns the column that was written.
+    pub fn learn(&mut self, window: &[i16]) -> usize {
+        let Columns { capacity, threshold, fraction_bits } = self.config;
+        match self.nearest(window) {
+            Some(Nearest { column, distance })
+                if distance <= threshold || self.count() == capacity =>
+            {
+                for (value, &x) in self.values[column * window.len()..].iter_mut().zip(window) {
+                    *value += i32::from(x) - (*value >> fraction_bits);
+                }
+                self.encode(column);
+                column
+            }
+            _ => {
+                let half = (1 << fraction_bits) / 2;
+                self.push(window.iter().map(|&x| (i32::from(x), half)));
+                self.count() - 1
+            }
+        }
+    }
+
+    pub(super) fn coding(&self) -> Coding {
+        self.coding
+    }
+
+    pub(super) fn patterns(&self) -> &[Pattern] {
+        &self.patterns
+    }
+
+    fn encode(&mut self, column: usize) {
+        let elements = self.coding.elements();
+        let values = &self.values[column * elements..][..elements];
+        let centre: Vec<_> =
+            values.iter().map(|value| (value >> self.config.fraction_bits) as i16).collect();
+        self.coding.encode(&centre, &mut self.patterns[column]);
+        self.blocks[column / LANES].set(column % LANES, &self.patterns[column]);
+    }
+}
