@@ -11,7 +11,7 @@ pub const MAX_IMAGES: usize = 1 << 24;
 /// Pixels in all the images of a set together.
 pub const MAX_PIXELS: usize = 1 << 30;
 /// Classes in a set.
-pub const MAX_CLASSES: usize = 1 << 16;
+pub const MAX_CLASSES: usize = 65_000;
 /// Lines of titles and headers above the first image.
 pub const MAX_TITLE_LINES: usize = 100;
 

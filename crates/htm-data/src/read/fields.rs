@@ -88,6 +88,12 @@ pub(super) fn pixel(field: &[u8]) -> Result<f32> {
     match number(field).map(|value| value as f32) {
         Some(value) if value.is_finite() => Ok(value),
         _ if field.is_empty() => bail!("a pixel is empty; fill it in or remove the image"),
+        None if number(&[field, b"0"].concat()).is_some() => {
+            bail!(
+                "the pixel {} is half a number; correct it, or copy the file again if it is truncated",
+                quote(field)
+            )
+        }
         _ => bail!(
             "the pixel {} is not a finite number; correct it or remove the image",
             quote(field)

@@ -6,11 +6,16 @@ use super::labels::Labels;
 use super::values::Values;
 use crate::ReadOptions;
 
+/// How much odder than the other end a label column has to be.
+const LEAST_LEAD: f64 = 0.3;
+
 /// What one end column of the table looks like.
 struct End {
     text: bool,
     fractional: bool,
     constant: bool,
+    /// Constant at the lowest value in the table.
+    blank: bool,
     /// How unlike the pixels beside it this column is, from 0 to 1.
     oddness: f64,
 }
@@ -32,6 +37,7 @@ impl End {
             text: labels.text_share() > 0.5,
             fractional: cells.iter().any(|cell| cell.fract() != 0.0),
             constant: cells.first() == cells.last(),
+            blank: values.weighted().all(|(value, _)| value >= cells[cells.len() - 1]),
             oddness: neighbours
                 .map(|other| distribution_gap(&cells, &sorted(other)))
                 .fold(1.0, f64::min),
@@ -42,11 +48,19 @@ impl End {
         if self.text || other.text {
             return !other.text;
         }
+        if self.fractional {
+            return false;
+        }
         let lead = self.oddness - other.oddness;
-        let beyond_chance = lead >= (1.5 / (rows as f64).sqrt()).max(0.3);
-        let other_is_background = other.oddness == 0.0 && lead >= 0.3;
-        !self.fractional
-            && (other.fractional || other_is_background || (beyond_chance && !self.constant))
+        // Fewer rows need a larger difference to rule out chance.
+        let telling = (1.5 / (rows as f64).sqrt()).max(LEAST_LEAD);
+        if other.oddness == 0.0 && lead >= LEAST_LEAD {
+            true
+        } else if self.constant {
+            other.fractional && lead > 0.0
+        } else {
+            other.fractional || lead >= telling || (other.blank && self.oddness >= telling)
+        }
     }
 }
 

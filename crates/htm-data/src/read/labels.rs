@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
+use unicode_normalization::UnicodeNormalization;
 
 use super::fields::{number, quote};
 use crate::ReadOptions;
@@ -59,6 +60,7 @@ impl Labels {
             .known
             .as_ref()
             .map_or_else(|| sorted(&names), |known| known.class_names.clone());
+        self.refuse_lookalikes(&names)?;
         let capacity = options.max_classes.min(MAX_CLASSES);
         ensure!(
             classes.len() <= capacity,
@@ -87,6 +89,25 @@ impl Labels {
             })
         })?;
         Ok((self.rows.iter().map(|&id| by_spelling[id as usize]).collect(), classes))
+    }
+
+    /// "cat" and "Cat." are likely one class. "a" and "A" are likely two.
+    fn refuse_lookalikes(&self, names: &[String]) -> Result<()> {
+        let mut seen = HashMap::new();
+        for (name, (_, row)) in names.iter().zip(&self.spellings) {
+            if name.chars().filter(|c| c.is_alphabetic()).count() > 2 {
+                let folded = name.nfkc().collect::<String>().trim_end_matches('.').to_lowercase();
+                let earlier = *seen.entry(folded).or_insert(name);
+                ensure!(
+                    earlier == name,
+                    "{} {row}: the label {} is nearly {}; spell them alike, or rename one if they are two classes",
+                    self.unit,
+                    quote(name.as_bytes()),
+                    quote(earlier.as_bytes())
+                );
+            }
+        }
+        Ok(())
     }
 
     fn offset_that_fits(&self, index: &HashMap<&str, u16>) -> Option<i32> {
@@ -119,7 +140,7 @@ fn class_name(field: &[u8], offset: Option<i32>) -> Result<String> {
     match (number(field).filter(|value| value.abs() < 1e15), offset.unwrap_or(0)) {
         // Adding zero also turns -0 into 0.
         (Some(value), offset) => Ok((value + f64::from(offset)).to_string()),
-        (None, 0) => Ok(text.to_owned()),
+        (None, 0) => Ok(text.nfc().collect()),
         (None, _) => bail!("--label-offset cannot be added to the label {}", quote(field)),
     }
 }

@@ -61,7 +61,7 @@ pub(super) fn read(
                 || last_index.is_none_or(
                     |index| index + usize::from(images.counts_from_zero) >= options.pixels()
                 ),
-            "{}: the file stops within this line, so it may be truncated; copy it again or, if it is whole, end the line",
+            "{}: copy the file again or, if it is whole, add a line end",
             lines.place()
         );
         if !lines.advance()? {
@@ -94,10 +94,7 @@ impl Images {
         let (mut previous, mut pairs) = (None, 0);
         for word in words {
             let Some((index, value)) = pair(word) else {
-                bail!(
-                    "{} is not INDEX:VALUE; correct it, or copy the file again if it is truncated",
-                    quote(word)
-                );
+                bail!("{} is not INDEX:VALUE; correct it or remove the image", quote(word));
             };
             ensure!(
                 previous < Some(index),
@@ -107,7 +104,7 @@ impl Images {
             self.highest = self.highest.max(index);
             ensure!(
                 self.highest <= options.pixels() - usize::from(self.counts_from_zero),
-                "the index {} is past the {} that the config expects; use a config of the file's image size",
+                "the index {} is too high, as the config expects {}; use a config of the file's image size",
                 self.highest,
                 options.size()
             );

@@ -1,6 +1,6 @@
 //! Which values of a file mean black and white.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::values::Values;
 use crate::{PixelRange, ReadOptions};
@@ -20,12 +20,14 @@ pub(super) fn choose(values: &Values, options: &ReadOptions) -> Result<PixelRang
 
     if let Some(range) = options.pixel_range {
         let range = PixelRange::new(range.lo, range.hi)?;
-        return stray(range).map_or(Ok(range), |value| {
-            Err(anyhow::anyhow!(
-                "{}: the pixel {value} is outside --pixel-range {range}; the file's pixels run from {min} to {max}",
+        if let Some(value) = stray(range) {
+            bail!(
+                "{}: the pixel {value} is outside --pixel-range {range}; correct it, or give a \
+                 range that holds {min} to {max}",
                 values.place_of(value)
-            ))
-        });
+            );
+        }
+        return Ok(range);
     }
     let evident = evident_range(cells, min, max);
     let Some(known) = &options.known else {

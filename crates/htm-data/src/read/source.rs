@@ -79,7 +79,7 @@ impl Lines {
     pub fn advance(&mut self) -> Result<bool> {
         loop {
             self.number += 1;
-            self.read_line().with_context(|| self.place())?;
+            self.read_line().with_context(|| format!("line {}", self.number))?;
             // Ctrl-Z ends some DOS files.
             if self.text.iter().any(|byte| !b" \t,;|\"\x1a".contains(byte)) {
                 return Ok(true);
@@ -134,8 +134,11 @@ impl Lines {
         self.number
     }
 
+    /// Where a fault in this line is.
     pub fn place(&self) -> String {
-        format!("line {}", self.number)
+        let cut =
+            if self.is_unfinished() { ", where the file stops and may be truncated" } else { "" };
+        format!("line {}{cut}", self.number)
     }
 
     /// Whether the file stops within this line.

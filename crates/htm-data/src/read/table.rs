@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::columns::{Columns, Label, is_label_name, wrong_size};
 use super::fields::{Fields, Separator, number, pixel};
@@ -30,6 +30,9 @@ pub(super) fn separator_of_image(line: &[u8], pixels: usize) -> Option<Separator
     for separator in SEPARATORS {
         let mut fields = Fields::new(separator);
         fields.split(line);
+        if fields.len() == 1 && separator != Separator::Spaces {
+            continue;
+        }
         let numbers: Vec<f64> = fields.iter().filter_map(number).collect();
         let words = fields.iter().filter(|field| !field.is_empty()).count() - numbers.len();
         if is_comment(line, separator) && words > 0 && numbers.len() != pixels {
@@ -85,14 +88,13 @@ pub(super) fn read(
                 return Ok(());
             }
             ensure!(
+                memchr::memchr_iter(b'"', lines.text()).count().is_multiple_of(2),
+                "a quote is not closed; keep each image and its label on one line"
+            );
+            ensure!(
                 fields.len() == row_len,
-                "the row has {} fields but line {first_line} has {row_len}; {}",
-                fields.len(),
-                if lines.is_unfinished() && fields.len() < row_len {
-                    "the file is truncated, so copy or download it again"
-                } else {
-                    "correct or remove the row, which may be truncated"
-                }
+                "the row has {} fields but line {first_line} has {row_len}; correct or remove the row",
+                fields.len()
             );
             ensure!(
                 fields.iter().take(margin).all(<[u8]>::is_empty),
@@ -143,7 +145,7 @@ fn find_header(
             && names.iter().any(|name| is_label_name(name))
             && !text.contains(&b' ')
         {
-            anyhow::bail!(
+            bail!(
                 "line {line}: the header has {} names but the first image has {row_len} fields; make them match",
                 names.len()
             );

@@ -18,11 +18,22 @@ const DIGITS: [&[&[[i8; 2]]]; 10] = [
     &[&[[-7, 10], [8, 10], [11, -10], [-10, -10], [-10, 2], [4, 2], [9, -3]]],
 ];
 
-/// The digit `class`, or past 9 a rune.
-pub(super) fn outline(class: usize) -> Vec<Segment> {
-    let Some(strokes) = DIGITS.get(class) else { return rune(class - DIGITS.len()) };
+/// The outline of each class in turn: the ten digits, then runes.
+pub(super) fn outlines() -> impl Iterator<Item = Vec<Segment>> {
+    // An odd multiplier permutes the codes, which puts neighbours far apart.
+    let scattered = (1..=u16::MAX).map(|number| number.wrapping_mul(0x9e37));
+    // With branches on one side only, two runes could be one shape moved across.
+    let two_sided = scattered.filter(|code| !code.to_le_bytes().contains(&0));
+    // Runes of four branches come first: they are the clearest in a small image.
+    let clearest_first = (0..16).flat_map(move |gap| {
+        two_sided.clone().filter(move |code| code.count_ones().abs_diff(4) == gap)
+    });
+    DIGITS.into_iter().map(digit).chain(clearest_first.map(rune))
+}
+
+fn digit(strokes: &[&[[i8; 2]]]) -> Vec<Segment> {
     let mut segments = Vec::new();
-    for stroke in *strokes {
+    for stroke in strokes {
         let points: Vec<Point> =
             stroke.iter().map(|point| point.map(|v| f64::from(v) / 10.0)).collect();
         segments
@@ -42,10 +53,8 @@ fn cut_corners(points: &[Point]) -> Vec<Point> {
     cut
 }
 
-/// A stem with a choice of 16 branches. Each `number` below 65535 makes another choice.
-fn rune(number: usize) -> Vec<Segment> {
-    // An odd multiplier permutes the 16-bit codes, and puts neighbours far apart.
-    let code = (number as u16).wrapping_add(1).wrapping_mul(0x9e37);
+/// A stem, with one of 16 branches for each bit set in `code`.
+fn rune(code: u16) -> Vec<Segment> {
     let branches = [-1.0, 1.0].into_iter().flat_map(|x| {
         let level = [-1.0, 0.0, 1.0].map(|y| [[0.0, y], [x, y]]);
         let upright = [-1.0, 1.0].map(|y| [[x, 0.0], [x, y]]);

@@ -33,6 +33,8 @@ pub struct Variation {
 impl Variation {
     /// Upright, centred glyphs: the primary patterns.
     pub const NONE: Self = Self { translation: 0.0, scale: 0.0, rotation_degrees: 0.0 };
+    /// Nearly centred and upright, as digits cut from a page are. A few hundred teach a small core.
+    pub const MILD: Self = Self { translation: 0.25, scale: 0.15, rotation_degrees: 15.0 };
 }
 
 impl Default for Variation {
@@ -100,9 +102,10 @@ impl Sdigit {
         }
 
         let labels: Vec<u16> = (0..count).map(|index| (index % self.classes) as u16).collect();
+        let outlines: Vec<_> = glyphs::outlines().take(self.classes.min(count)).collect();
         let mut pixels = vec![0; count * each];
         for (image, &class) in pixels.chunks_exact_mut(each).zip(&labels) {
-            let mut outline = glyphs::outline(class.into());
+            let mut outline = outlines[usize::from(class)].clone();
             self.place(outline.as_flattened_mut(), &mut random);
             for segment in outline {
                 self.stroke(image, segment);

@@ -1,0 +1,9 @@
+//! Tests through the public interface, on files made here.
+
+mod formats;
+mod garbage;
+mod guesses;
+mod refusals;
+mod samples;
+mod sdigit;
+mod splits;
