@@ -1,0 +1,73 @@
+//! The top module's ports, as Verilator declares them in the model's header.
+
+use crate::{Error, Result};
+
+/// Which way a port points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// Into the module.
+    Input,
+    /// Out of the module.
+    Output,
+    /// Both ways.
+    Inout,
+}
+
+/// A port of the top module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Port {
+    /// Its name in Verilog.
+    pub name: String,
+    /// Which way it points.
+    pub direction: Direction,
+    /// Its bits.
+    pub width: usize,
+    /// Its name in C++.
+    pub(crate) member: String,
+}
+
+impl Port {
+    /// The size of the C++ variable that holds it.
+    pub(crate) fn bytes(&self) -> usize {
+        match self.width {
+            ..=64 => self.width.div_ceil(8).next_power_of_two(),
+            _ => self.width.div_ceil(32) * 4,
+        }
+    }
+}
+
+/// Reads lines such as `VL_IN8(&name,7,0);`.
+pub(crate) fn parse(header: &str) -> Result<Vec<Port>> {
+    let kinds = [
+        ("VL_INOUT", Direction::Inout),
+        ("VL_IN", Direction::Input),
+        ("VL_OUT", Direction::Output),
+    ];
+    let declared = header.lines().map(str::trim).filter_map(|line| {
+        let (_, direction) = kinds.iter().find(|(prefix, _)| line.starts_with(prefix))?;
+        Some(port(line, *direction).ok_or_else(|| {
+            Error::Unsupported(format!("a port of the top module is not a plain vector: {line}"))
+        }))
+    });
+    declared.collect()
+}
+
+fn port(line: &str, direction: Direction) -> Option<Port> {
+    let mut fields = line.split_once("(&")?.1.strip_suffix(");")?.split(',');
+    let member = fields.next().filter(|member| !member.contains('['))?;
+    let mut bound = || fields.next()?.trim().parse::<isize>().ok();
+    let width = bound()?.abs_diff(bound()?) + 1;
+    Some(Port { name: verilog_name(member)?, direction, width, member: member.to_owned() })
+}
+
+/// Undoes Verilator's escapes: `__SYM__` before a C++ keyword, and `__0` with two hex digits.
+fn verilog_name(member: &str) -> Option<String> {
+    let mut pieces = member.trim_start_matches("__SYM__").split("__0");
+    let mut name = pieces.next()?.to_owned();
+    for piece in pieces {
+        let (code, rest) = piece.split_at_checked(2)?;
+        name.push(u8::from_str_radix(code, 16).ok()?.into());
+        name.push_str(rest);
+    }
+    Some(name)
+}
