@@ -4,11 +4,7 @@ use fearless_simd::{Simd, dispatch};
 use htm_config::Level;
 
 use super::column_memory::ColumnMemory;
-use super::distance::Pattern;
-use crate::lanes::LANES;
-
-/// The distance of a group with no columns: further than any other by more than a belief can say.
-const EMPTY: u32 = u32::MAX;
+use crate::lanes::{LANES, Width};
 
 /// The beliefs of one image.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,68 +29,77 @@ pub fn beliefs(
     penalties: &[u32],
     windows: &[i16],
 ) -> Beliefs {
-    let (elements, groups) = (level.elements(), level.groups.count);
-    let count = windows.len() / elements;
-    let mut costs = vec![max_cost(level); count * groups];
-    let mut winners = vec![0; count];
-    if memory.count() > 0 {
-        let mut distances = vec![[EMPTY; LANES]; groups];
-        let outputs = costs.chunks_mut(LANES * groups).zip(winners.chunks_mut(LANES));
-        for (windows, (costs, winners)) in windows.chunks(LANES * elements).zip(outputs) {
+    let count = windows.len() / level.elements();
+    let costs = vec![max_cost(level); count * level.groups.count];
+    let mut beliefs = Beliefs { costs, winners: vec![0; count] };
+    let node = Node { level, memory, group_of, penalties };
+    match penalties.iter().max().map(|penalty| penalty + memory.coding().max_distance()) {
+        None => {}
+        Some(furthest) if furthest < u16::MAX.into() => node.fill::<u16>(windows, &mut beliefs),
+        Some(_) => node.fill::<u32>(windows, &mut beliefs),
+    }
+    beliefs
+}
+
+/// A node with at least one column.
+struct Node<'a> {
+    level: &'a Level,
+    memory: &'a ColumnMemory,
+    group_of: &'a [u8],
+    penalties: &'a [u32],
+}
+
+impl Node<'_> {
+    /// `W` holds any distance plus penalty, and its largest value marks a group with no columns.
+    fn fill<W: Width>(&self, windows: &[i16], beliefs: &mut Beliefs) {
+        let costs = beliefs.costs.chunks_mut(LANES * self.level.groups.count);
+        let outputs = costs.zip(beliefs.winners.chunks_mut(LANES));
+        for (windows, (costs, winners)) in
+            windows.chunks(LANES * self.level.elements()).zip(outputs)
+        {
             dispatch!(fearless_simd::Level::new(), simd => {
-                group_distances(simd, memory, group_of, penalties, windows, &mut distances);
-                quantise(level, &distances, costs, winners);
+                self.quantise::<W>(&self.group_distances(simd, windows), costs, winners);
             });
         }
     }
-    Beliefs { costs, winners }
-}
 
-/// For each group, its least distance plus penalty from each of up to 64 windows.
-#[inline(always)]
-fn group_distances<S: Simd>(
-    simd: S,
-    memory: &ColumnMemory,
-    group_of: &[u8],
-    penalties: &[u32],
-    windows: &[i16],
-    least: &mut [[u32; LANES]],
-) {
-    let coding = memory.coding();
-    let (mut block, mut pattern) = (coding.empty_block(), Pattern::default());
-    for (lane, window) in windows.chunks_exact(coding.elements()).enumerate() {
-        coding.encode(window, &mut pattern);
-        block.set(lane, &pattern);
-    }
-    least.fill([EMPTY; LANES]);
-    for ((column, &group), &penalty) in memory.patterns().iter().zip(group_of).zip(penalties) {
-        let distances = block.distances(simd, column);
-        for (least, distance) in least[usize::from(group)].iter_mut().zip(&distances) {
-            *least = distance.wrapping_add(penalty).min(*least);
+    /// For each group, its least distance plus penalty from each of up to 64 windows.
+    #[inline(always)]
+    fn group_distances<S: Simd, W: Width>(&self, simd: S, windows: &[i16]) -> Vec<[W; LANES]> {
+        let block = self.memory.coding().block::<S, W>(simd, windows);
+        let mut least = vec![[W::MAX; LANES]; self.level.groups.count];
+        let columns = self.memory.patterns().iter().zip(self.group_of).zip(self.penalties);
+        for ((column, &group), &penalty) in columns {
+            let distances = block.distances(simd, column);
+            for (least, &distance) in least[usize::from(group)].iter_mut().zip(&distances) {
+                *least = distance.plus(W::wrap(penalty)).min(*least);
+            }
         }
+        least
     }
-}
 
-#[inline(always)]
-fn quantise(level: &Level, distances: &[[u32; LANES]], costs: &mut [u8], winners: &mut [u8]) {
-    // With the group in the low byte, one minimum finds the winner and settles ties.
-    let mut best = [u32::MAX; LANES];
-    for (group, distances) in distances.iter().enumerate() {
-        for (best, distance) in best.iter_mut().zip(distances) {
-            *best = (distance << 8 | group as u32).min(*best);
+    #[inline(always)]
+    fn quantise<W: Width>(&self, distances: &[[W; LANES]], costs: &mut [u8], winners: &mut [u8]) {
+        // With the group in the low byte, one minimum finds the winner and settles ties.
+        let mut best = [u32::MAX; LANES];
+        for (group, distances) in distances.iter().enumerate() {
+            for (best, &distance) in best.iter_mut().zip(distances) {
+                *best = (distance.into() << 8 | group as u32).min(*best);
+            }
         }
-    }
-    for (winner, &best) in winners.iter_mut().zip(&best) {
-        *winner = best as u8;
-    }
-    let (shift, max_cost) = (level.belief.shift, u32::from(max_cost(level)));
-    for (group, of_group) in distances.iter().enumerate() {
-        let mut lanes = [0; LANES];
-        for ((cost, distance), best) in lanes.iter_mut().zip(of_group).zip(&best) {
-            *cost = (distance.wrapping_sub(best >> 8) >> shift).min(max_cost);
+        for (winner, &best) in winners.iter_mut().zip(&best) {
+            *winner = best as u8;
         }
-        for (window, &cost) in lanes[..winners.len()].iter().enumerate() {
-            costs[window * distances.len() + group] = cost as u8;
+        let (shift, max_cost) = (self.level.belief.shift, u32::from(max_cost(self.level)));
+        let groups = distances.iter().enumerate();
+        for (group, of_group) in groups.filter(|(_, lanes)| lanes[0] != W::MAX) {
+            let mut lanes = [0; LANES];
+            for ((cost, &distance), best) in lanes.iter_mut().zip(of_group).zip(&best) {
+                *cost = (distance.into().wrapping_sub(best >> 8) >> shift).min(max_cost);
+            }
+            for (window, &cost) in lanes[..winners.len()].iter().enumerate() {
+                costs[window * distances.len() + group] = cost as u8;
+            }
         }
     }
 }

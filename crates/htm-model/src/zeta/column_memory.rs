@@ -25,7 +25,7 @@ pub struct ColumnMemory {
     values: Vec<i32>,
     /// The centres again, laid out for inference and for learning.
     patterns: Vec<Pattern>,
-    blocks: Vec<PatternBlock>,
+    blocks: Vec<PatternBlock<u32>>,
 }
 
 impl ColumnMemory {
@@ -63,10 +63,9 @@ impl ColumnMemory {
 
     /// The distance from `window` to each column.
     pub fn distances(&self, window: &[i16]) -> Vec<u32> {
-        let mut pattern = Pattern::default();
+        let pattern = self.coding.pattern(window);
         let mut distances = Vec::with_capacity(self.blocks.len() * LANES);
         dispatch!(fearless_simd::Level::new(), simd => {
-            self.coding.encode(window, &mut pattern);
             for block in &self.blocks {
                 distances.extend_from_slice(&block.distances(simd, &pattern));
             }
@@ -117,7 +116,7 @@ impl ColumnMemory {
         let values = &self.values[column * elements..][..elements];
         let centre: Vec<_> =
             values.iter().map(|value| (value >> self.config.fraction_bits) as i16).collect();
-        self.coding.encode(&centre, &mut self.patterns[column]);
+        self.patterns[column] = self.coding.pattern(&centre);
         self.blocks[column / LANES].set(column % LANES, &self.patterns[column]);
     }
 }

@@ -8,14 +8,15 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{Simd, prelude::*, u8x64};
 
-use crate::lanes::{ByteAdder, LANES, Row};
+use crate::lanes::{ByteAdder, LANES, Row, Width};
 
 /// A way to write elements as unsigned bytes that keeps their distances.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Coding {
     elements: usize,
     lowest: i16,
-    /// A range wider than a byte is written as the positive parts, then the negative parts.
+    span: u32,
+    /// A range wider than a byte takes two: the element's positive part and its negative part.
     split: bool,
     adder: ByteAdder,
 }
@@ -27,67 +28,88 @@ pub(super) struct Pattern {
     sum: u32,
 }
 
-/// 64 patterns, one in each lane.
+/// 64 patterns, one in each lane. `W` holds the largest distance.
 #[derive(Clone, Debug)]
-pub(super) struct PatternBlock {
+pub(super) struct PatternBlock<W> {
     rows: Vec<Row>,
-    sums: [u32; LANES],
+    sums: [W; LANES],
     adder: ByteAdder,
 }
 
 impl Coding {
     pub fn new(elements: usize, range: RangeInclusive<i16>) -> Self {
-        let span = u8::try_from(range.end() - range.start());
-        let adder = ByteAdder::new(span.unwrap_or(u8::MAX));
-        Self { elements, lowest: *range.start(), split: span.is_err(), adder }
+        let span = u32::from(range.end().abs_diff(*range.start()));
+        let byte = u8::try_from(span);
+        let adder = ByteAdder::new(byte.unwrap_or(u8::MAX));
+        Self { elements, lowest: *range.start(), span, split: byte.is_err(), adder }
     }
 
     pub fn elements(&self) -> usize {
         self.elements
     }
 
-    #[inline(always)]
-    pub fn encode(&self, elements: &[i16], pattern: &mut Pattern) {
-        assert_eq!(elements.len(), self.elements, "the window has the wrong size");
-        pattern.bytes.clear();
-        if self.split {
-            pattern.bytes.extend(elements.iter().map(|&x| x.max(0) as u8));
-            pattern.bytes.extend(elements.iter().map(|&x| x.min(0).unsigned_abs() as u8));
-        } else {
-            pattern.bytes.extend(elements.iter().map(|&x| x.wrapping_sub(self.lowest) as u8));
-        }
-        pattern.sum = pattern.bytes.iter().map(|&byte| u32::from(byte)).sum();
+    pub fn max_distance(&self) -> u32 {
+        self.elements as u32 * self.span
     }
 
-    pub fn empty_block(&self) -> PatternBlock {
+    pub fn pattern(&self, elements: &[i16]) -> Pattern {
+        assert_eq!(elements.len(), self.elements, "the window has the wrong size");
+        let bytes = self.bytes(elements);
+        Pattern { sum: bytes.iter().map(|&byte| u32::from(byte)).sum(), bytes }
+    }
+
+    pub fn empty_block<W: Width>(&self) -> PatternBlock<W> {
         let bytes = if self.split { 2 * self.elements } else { self.elements };
-        PatternBlock { rows: vec![Row::ZERO; bytes], sums: [0; LANES], adder: self.adder }
+        PatternBlock { rows: vec![Row::ZERO; bytes], sums: [W::wrap(0); LANES], adder: self.adder }
+    }
+
+    /// A block of up to 64 patterns, whose elements come pattern after pattern.
+    #[inline(always)]
+    pub fn block<S: Simd, W: Width>(&self, simd: S, patterns: &[i16]) -> PatternBlock<W> {
+        let mut block = self.empty_block();
+        for (lane, bytes) in self.bytes(patterns).chunks_exact(block.rows.len()).enumerate() {
+            block.set_bytes(lane, bytes);
+        }
+        block.sums = self.adder.sum(simd, &block.rows, &block.rows, |row, _| row);
+        block
+    }
+
+    fn bytes(&self, elements: &[i16]) -> Vec<u8> {
+        let lowest = self.lowest;
+        if self.split {
+            elements.iter().flat_map(|&x| [x.max(0) as u8, (-x).max(0) as u8]).collect()
+        } else {
+            elements.iter().map(move |&x| x.wrapping_sub(lowest) as u8).collect()
+        }
     }
 }
 
-impl PatternBlock {
-    #[inline(always)]
+impl<W: Width> PatternBlock<W> {
     pub fn set(&mut self, lane: usize, pattern: &Pattern) {
-        self.sums[lane] = pattern.sum;
-        for (row, &byte) in self.rows.iter_mut().zip(&pattern.bytes) {
-            row.0[lane] = byte;
-        }
+        self.sums[lane] = W::wrap(pattern.sum);
+        self.set_bytes(lane, &pattern.bytes);
     }
 
     /// The distance from `pattern` to the pattern in each lane.
     #[inline(always)]
-    pub fn distances<S: Simd>(&self, simd: S, pattern: &Pattern) -> [u32; LANES] {
-        let mut lanes = self.adder.sum(
+    pub fn distances<S: Simd>(&self, simd: S, pattern: &Pattern) -> [W; LANES] {
+        let mut lanes: [W; LANES] = self.adder.sum(
             simd,
             &self.rows,
             &pattern.bytes,
             #[inline(always)]
             |row, &byte| row.max(u8x64::splat(simd, byte)),
         );
-        // Nothing wraps; overflow checks would only keep the loop from being vectorised.
-        for (lane, sum) in lanes.iter_mut().zip(&self.sums) {
-            *lane = (*lane << 1).wrapping_sub(*sum).wrapping_sub(pattern.sum);
+        // Twice the sum of the maxima may wrap; the distance comes out right all the same.
+        for (lane, &sum) in lanes.iter_mut().zip(&self.sums) {
+            *lane = lane.plus(*lane).minus(sum).minus(W::wrap(pattern.sum));
         }
         lanes
+    }
+
+    fn set_bytes(&mut self, lane: usize, bytes: &[u8]) {
+        for (row, &byte) in self.rows.iter_mut().zip(bytes) {
+            row.0[lane] = byte;
+        }
     }
 }

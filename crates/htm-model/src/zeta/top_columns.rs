@@ -70,9 +70,11 @@ impl TopColumns {
         let mut energies = vec![0; self.count.next_multiple_of(LANES)];
         for first in (0..self.groups).step_by(PAGE) {
             let mut pages = vec![[0; PAGE]; self.windows];
-            let length = PAGE.min(self.groups - first);
             for (page, costs) in pages.iter_mut().zip(costs.chunks_exact(self.groups)) {
-                page[..length].copy_from_slice(&costs[first..][..length]);
+                match costs[first..].first_chunk() {
+                    Some(whole) => *page = *whole,
+                    None => page[..self.groups - first].copy_from_slice(&costs[first..]),
+                }
             }
             dispatch!(fearless_simd::Level::new(), simd => {
                 self.add_page(simd, &pages, first as u8, &mut energies);
@@ -85,11 +87,11 @@ impl TopColumns {
     /// For each column, 255 at the least energy, halving with every four energy steps above it.
     pub fn activations(&self, energies: &[u32]) -> Vec<u8> {
         let silent = self.activation_of.len() - 1;
-        dispatch!(fearless_simd::Level::new(), _simd => {
-            let least = energies.iter().copied().fold(u32::MAX, u32::min);
-            let excesses = energies.iter().map(|energy| (energy - least) as usize);
-            excesses.map(|excess| self.activation_of[excess.min(silent)]).collect()
-        })
+        let least = dispatch!(fearless_simd::Level::new(), _simd => {
+            energies.iter().copied().fold(u32::MAX, u32::min)
+        });
+        let table = &self.activation_of[..=silent];
+        energies.iter().map(move |energy| table[silent.min((energy - least) as usize)]).collect()
     }
 
     /// Adds the costs of the 16 groups from `first`, which `pages` holds for each window.
@@ -97,7 +99,7 @@ impl TopColumns {
     fn add_page<S: Simd>(&self, simd: S, pages: &[[u8; PAGE]], first: u8, energies: &mut [u32]) {
         let blocks = self.rows.chunks_exact(self.windows);
         for (rows, energies) in blocks.zip(energies.as_chunks_mut::<LANES>().0) {
-            let sums = self.adder.sum(
+            let sums: [u32; LANES] = self.adder.sum(
                 simd,
                 rows,
                 pages,

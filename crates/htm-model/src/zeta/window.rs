@@ -13,6 +13,10 @@ pub const UNMOVED: Translation = (0, 0);
 /// The moves that the top node's training takes in turn.
 pub const TRANSLATIONS: [Translation; 5] = [UNMOVED, (0, 1), (0, -1), (1, 0), (-1, 0)];
 
+/// The longest row of a window. Copying this many is one vector move; the next row overwrites the
+/// excess.
+const ROW_COPY: usize = 16;
+
 /// The values that an element can take.
 pub fn element_range(image: &Image, level: &Level) -> RangeInclusive<i16> {
     let brightest = (1 << image.pixel_bits) - 1;
@@ -33,7 +37,9 @@ pub struct Windows {
     margin: usize,
     pitch: usize,
     plane: usize,
-    offsets: Vec<usize>,
+    /// The elements in a row of a window, and where each row starts.
+    side: usize,
+    rows: Vec<usize>,
 }
 
 impl Windows {
@@ -46,16 +52,9 @@ impl Windows {
             Filter::None => (1, level.window.size),
             Filter::Sobel => (2, level.window.size - 2),
         };
-        let square = (0..side).flat_map(|y| (0..side).map(move |x| y * pitch + x));
-        let offsets = (0..planes).flat_map(|n| square.clone().map(move |at| n * plane + at));
-        Self {
-            image: *image,
-            level: level.clone(),
-            margin,
-            pitch,
-            plane,
-            offsets: offsets.collect(),
-        }
+        let rows =
+            (0..planes).flat_map(|n| (0..side).map(move |y| n * plane + y * pitch)).collect();
+        Self { image: *image, level: level.clone(), margin, pitch, plane, side, rows }
     }
 
     /// The elements of each window that feeds the top node, window after window in raster order.
@@ -78,19 +77,25 @@ impl Windows {
 
     fn cut(&self, pixels: &[u8], stride: usize, (down, right): Translation) -> Vec<i16> {
         assert!(down.abs() <= 1 && right.abs() <= 1, "a translation is at most one pixel");
-        let canvas = self.filter(pixels);
+        let mut canvas = self.filter(pixels);
+        canvas.extend([0; ROW_COPY]);
         let origins = |extent, moved: isize| {
             let first = (1 + moved) as usize;
             (first..first + self.level.window.scan_positions(extent)).step_by(stride)
         };
         let (rows, columns) = (origins(self.image.height, down), origins(self.image.width, right));
-        let mut elements = Vec::with_capacity(rows.len() * columns.len() * self.offsets.len());
+        let count = rows.len() * columns.len() * self.level.elements();
+        let (mut elements, mut next) = (vec![0; count + ROW_COPY], 0);
         for y in rows {
             for x in columns.clone() {
                 let window = &canvas[y * self.pitch + x..];
-                elements.extend(self.offsets.iter().map(|&offset| window[offset]));
+                for &row in &self.rows {
+                    elements[next..next + ROW_COPY].copy_from_slice(&window[row..row + ROW_COPY]);
+                    next += self.side;
+                }
             }
         }
+        elements.truncate(count);
         elements
     }
 
