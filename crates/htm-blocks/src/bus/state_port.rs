@@ -1,0 +1,161 @@
+//! Carries rows of learned state between 32-bit register accesses and the blocks' tables.
+//!
+//! Ports: the three `STATE_*` commands; `open`, high while the tables may be touched; and a
+//! `host_*` bundle for each table, whose other end is a [`HostPort`]. Latency: a read of
+//! `STATE_DATA` takes 4 cycles, a write 2.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use netlist::{Builder, MemoryRole, Module, Signal, Ty};
+
+use super::axi_lite::WORD;
+use super::register_file::Command;
+use super::register_map::{STATE_DATA, STATE_ROW, STATE_TABLE};
+use super::state_table::{Extent, StateTable};
+use crate::parts::numbers::{any_of, one_hot};
+use crate::parts::table::{RowAccess, Table, TableData, WordAccess};
+
+/// A block's end of the bundle through which the host reaches one of its tables.
+pub(crate) struct HostPort<'m> {
+    table: StateTable,
+    access: RowAccess<'m>,
+    rdata: Signal<'m>,
+}
+
+impl<'m> HostPort<'m> {
+    /// Declares the ports of a table with `rows` rows in use.
+    pub fn new(m: &'m Builder, table: StateTable, rows: Signal<'m>) -> HostPort<'m> {
+        let access = RowAccess {
+            read: m.input(&table.port("read"), Ty::BIT),
+            write: m.input(&table.port("write"), Ty::BIT),
+            index: m.input(&table.port("row"), Ty::index(table.capacity)),
+            data: m.input(&table.port("wdata"), table.row),
+        };
+        let rdata = m.output_wire(&table.port("rdata"), table.row).doc("the cycle after a read");
+        m.output(&table.port("rows"), rows.resize(Ty::up_to(table.capacity).width));
+        HostPort { table, access, rdata }
+    }
+
+    /// Makes the table's memory, shared between the host and the block's `own` accesses.
+    pub fn table(
+        self,
+        rows_per_word: usize,
+        own: Option<RowAccess<'m>>,
+        word: Option<WordAccess<'m>>,
+    ) -> TableData<'m> {
+        let StateTable { name, doc, capacity: rows, row, .. } = &self.table;
+        let name = name.rsplit('.').next().unwrap_or(name);
+        let table =
+            Table { name, doc, role: MemoryRole::State, rows: *rows, rows_per_word, row: *row };
+        let access = own.map_or(self.access, |own| self.access.or(own));
+        let data = table.build(self.rdata.builder(), access, word);
+        self.rdata.drive(data.row);
+        data
+    }
+
+    /// Makes a count of rows in use, which `clear` zeroes and `grow` raises. Also gives the pulse
+    /// of the host's writes.
+    pub fn count(
+        table: StateTable,
+        clear: Signal<'m>,
+        grow: Signal<'m>,
+    ) -> (Signal<'m>, Signal<'m>) {
+        let m = clear.builder();
+        let count = m.register_reset("count", table.row, 0).doc("columns in use");
+        let write = m.input(&table.port("write"), Ty::BIT);
+        let wdata = m.input(&table.port("wdata"), table.row);
+        m.output(&table.port("rdata"), count);
+        m.when(clear, || count.set(0))
+            .or_when(write, || count.set(wdata))
+            .or_when(grow, || count.set(count + 1));
+        (count, write)
+    }
+}
+
+/// Makes the block.
+pub fn build(tables: &[StateTable]) -> Result<Arc<Module>> {
+    let m = Builder::new(
+        "state_port",
+        "Lets the host read and write the learned state, a 32-bit word at a time.\n\
+         A row is gathered here, and stored when its last word is written.",
+    );
+    let write = m.input("access_write", Ty::BIT);
+    let wdata = m.input("access_wdata", WORD);
+    let open = m.input("open", Ty::BIT).doc("no block is using its tables");
+    let [table_command, row_command, data_command] =
+        [STATE_TABLE, STATE_ROW, STATE_DATA].map(|register| Command::ports(&m, &register));
+
+    let largest = |size: fn(&StateTable) -> usize| tables.iter().map(size).max().unwrap_or(1);
+    let (most_rows, most_words) = (largest(|t| t.capacity), largest(StateTable::words_per_row));
+    let table = m.register_reset("table", Ty::up_to(largest(|t| t.id as usize)), 0);
+    let row = m.register_reset("row", Ty::up_to(most_rows), 0);
+    let word = m.register_reset("word", Ty::index(most_words), 0);
+    let buffer = m.register_reset("buffer", WORD.lanes(most_words), 0).doc("the row being moved");
+    let (_, [idle, fetch, capture, finish]) =
+        m.fsm("state", ["idle", "fetch", "capture", "finish"]);
+    let last_word = m.wire("last_word", Ty::BIT);
+
+    let (mut permitted, mut ends_row) = (Vec::new(), Vec::new());
+    let mut fetched = m.constant(buffer.ty(), 0);
+    for spec in tables {
+        let chosen = table.is(spec.id).named(&spec.port("chosen")["host_".len()..]);
+        m.output(&spec.port("write"), chosen & finish.active() & write & last_word);
+        m.output(&spec.port("wdata"), buffer.repack(spec.row));
+        fetched = chosen.mux(m.input(&spec.port("rdata"), spec.row).repack(buffer.ty()), fetched);
+        let in_use = if spec.extent == Extent::Count {
+            row.is(0)
+        } else {
+            m.output(&spec.port("read"), chosen & fetch.active());
+            m.output(&spec.port("row"), row.resize(Ty::index(spec.capacity).width));
+            row.lt(m.input(&spec.port("rows"), Ty::up_to(spec.capacity)).resize(row.width()))
+        };
+        let in_range = !write | wdata.le(spec.largest.unwrap_or(u32::MAX));
+        permitted.push(chosen & in_use & in_range);
+        ends_row.push(chosen & word.is(spec.words_per_row() - 1));
+    }
+    last_word.drive(any_of(&ends_row));
+    let permitted = (open & any_of(&permitted)).named("permitted");
+
+    let known: Vec<_> = tables.iter().map(|spec| wdata.is(spec.id)).collect();
+    let (table_exists, row_exists) = (any_of(&known).named("table_exists"), wdata.le(most_rows));
+    table_command.answer(write & !table_exists, table);
+    row_command.answer(write & !row_exists, row);
+    m.when(table_command.valid & write & table_exists, || {
+        table.set(wdata.resize(table.width()));
+        row.set(0);
+        word.set(0);
+    });
+    m.when(row_command.valid & write & row_exists, || {
+        row.set(wdata.resize(row.width()));
+        word.set(0);
+    });
+
+    idle.run(|| {
+        m.when(data_command.valid & permitted, || {
+            m.when(write, || {
+                buffer.set(one_hot(word, most_words).mux(wdata, buffer));
+                finish.enter();
+            })
+            .otherwise(|| fetch.enter());
+        });
+    });
+    fetch.run(|| capture.enter());
+    capture.run(|| {
+        buffer.set(fetched.named("fetched"));
+        finish.enter();
+    });
+    finish.run(|| {
+        m.when(last_word, || {
+            word.set(0);
+            row.set(row + 1);
+        })
+        .otherwise(|| word.set(word + 1));
+        idle.enter();
+    });
+    data_command.done.drive(finish.active() | (idle.active() & !permitted));
+    data_command.error.drive(idle.active());
+    data_command.rdata.drive(buffer.select(word, 1));
+    m.cover("state is asked for while in use", data_command.valid & idle.active() & !open);
+    m.finish()
+}

@@ -1,0 +1,7 @@
+//! Pieces of logic that several blocks are made of.
+
+pub mod numbers;
+pub mod slots;
+pub mod table;
+pub mod tree;
+pub mod word_scan;

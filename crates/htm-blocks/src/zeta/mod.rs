@@ -1,0 +1,23 @@
+//! The zeta core, which classifies images.
+
+pub mod belief_buffer;
+mod block;
+pub mod column_memory;
+pub mod control;
+pub(crate) mod core;
+pub mod energy_buffer;
+pub mod frame_buffer;
+pub mod grouping;
+pub mod packets;
+pub mod pcg;
+pub mod pcw;
+pub mod registers;
+mod sizes;
+mod state;
+pub mod tam;
+pub mod timing;
+pub mod top_columns;
+pub mod window;
+
+pub use block::Block;
+pub use sizes::Sizes;

@@ -1,0 +1,182 @@
+//! The zeta core's phases and registers.
+
+use crate::bus::register_map::{Access, Field, Register};
+pub use crate::bus::register_map::{ID, STATE_DATA, STATE_ROW, STATE_TABLE};
+
+/// What the core does with the packets that it is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// See [`Phase::doc`], as for the others.
+    Idle = 0,
+    /// Classifies.
+    Infer = 1,
+    /// Forgets.
+    Clear = 2,
+    /// First step of training.
+    LearnColumns = 3,
+    /// Second step.
+    LearnTam = 4,
+    /// Third step.
+    Group = 5,
+    /// Last step, once for each epoch.
+    LearnTop = 6,
+}
+
+impl Phase {
+    /// Every phase, in the order of their codes.
+    pub const ALL: [Phase; 7] = [
+        Phase::Idle,
+        Phase::Infer,
+        Phase::Clear,
+        Phase::LearnColumns,
+        Phase::LearnTam,
+        Phase::Group,
+        Phase::LearnTop,
+    ];
+
+    /// Its name, in lower case.
+    pub const fn name(self) -> &'static str {
+        ["idle", "infer", "clear", "learn_columns", "learn_tam", "group", "learn_top"]
+            [self as usize]
+    }
+
+    /// What it does.
+    pub const fn doc(self) -> &'static str {
+        match self {
+            Phase::Idle => "Drops packets. The learned state can be read and written.",
+            Phase::Infer => "Answers each image packet with a result packet.",
+            Phase::Clear => "Forgets all that was learned, then goes idle.",
+            Phase::LearnColumns => "Learns the level's columns from training packets.",
+            Phase::LearnTam => "Counts which columns win, and which follow each other.",
+            Phase::Group => "Forms the temporal groups and their PCG, then goes idle.",
+            Phase::LearnTop => "Trains the top node on training packets, for one epoch.",
+        }
+    }
+
+    /// Whether an inference-only core lacks it.
+    pub const fn learns(self) -> bool {
+        self as u32 >= Phase::LearnColumns as u32
+    }
+}
+
+/// The [`Phase`]'s code.
+pub const PHASE_CODE: Field = Field::new("code", 0, 8, "The phase.");
+/// The epoch of [`Phase::LearnTop`].
+pub const PHASE_EPOCH: Field =
+    Field::new("epoch", 8, 8, "For learn_top, the epoch, from 0; otherwise 0.");
+
+/// Picks the phase.
+pub const PHASE: Register = Register::new(
+    "phase",
+    0x04,
+    Access::Command,
+    "A write asks for a phase, which starts once the packets already begun are dealt with; new \
+     packets wait for it. Refused for an unknown phase or epoch, and while another request waits. \
+     A read gives the phase in force.",
+    &[PHASE_CODE, PHASE_EPOCH],
+);
+
+/// Status bit.
+pub const BUSY: Field = Field::flag("busy", 0, "A phase request or other work is under way.");
+/// Status bit.
+pub const PENDING: Field = Field::flag("pending", 1, "A phase request has not started yet.");
+/// Status bit.
+pub const IN_PACKET: Field = Field::flag("in_packet", 2, "An input packet awaits its TLAST.");
+/// Status bit.
+pub const TRAINED: Field = Field::flag("trained", 3, "The top node holds a column.");
+/// Status bit.
+pub const COLUMNS_FULL: Field = Field::flag(
+    "columns_full",
+    4,
+    "The column memory is full; a novel window moves its nearest column.",
+);
+/// Status bit.
+pub const TOP_FULL: Field =
+    Field::flag("top_full", 5, "The top node is full; training only moves its weights.");
+
+/// What the core is doing.
+pub const STATUS: Register = Register::new(
+    "status",
+    0x08,
+    Access::ReadOnly,
+    "The present state.",
+    &[BUSY, PENDING, IN_PACKET, TRAINED, COLUMNS_FULL, TOP_FULL],
+);
+
+/// Event bit.
+pub const DONE: Field = Field::flag(
+    "done",
+    0,
+    "A phase request is carried out: clear or group ended, or another began.",
+);
+/// Event bit.
+pub const SHORT_PACKET: Field = Field::flag("short_packet", 1, "TLAST came early.");
+/// Event bit.
+pub const LONG_PACKET: Field = Field::flag("long_packet", 2, "The last pixels came without TLAST.");
+/// Event bit.
+pub const BAD_LABEL: Field = Field::flag("bad_label", 3, "A label was not a class.");
+/// Event bit.
+pub const UNEXPECTED_PACKET: Field =
+    Field::flag("unexpected_packet", 4, "A packet came while idle.");
+/// Event bit.
+pub const UNTRAINED: Field =
+    Field::flag("untrained", 5, "An image was classified before training.");
+
+const EVENT_FIELDS: &[Field] =
+    &[DONE, SHORT_PACKET, LONG_PACKET, BAD_LABEL, UNEXPECTED_PACKET, UNTRAINED];
+
+/// What has happened.
+pub const EVENTS: Register = Register::new(
+    "events",
+    0x0c,
+    Access::Events,
+    "What has happened; write 1 to clear.",
+    EVENT_FIELDS,
+);
+
+/// Which events interrupt.
+pub const IRQ_ENABLE: Register = Register::new(
+    "irq_enable",
+    0x10,
+    Access::InterruptMask,
+    "irq is high while one of these bits is also set in EVENTS.",
+    EVENT_FIELDS,
+);
+
+/// Counts good packets.
+pub const GOOD_PACKETS: Register =
+    Register::new("good_packets", 0x14, Access::Counter, "Packets taken; a write clears it.", &[]);
+
+/// Counts the others.
+pub const BAD_PACKETS: Register = Register::new(
+    "bad_packets",
+    0x18,
+    Access::Counter,
+    "Packets that were short, long, mislabelled or unexpected; a write clears it.",
+    &[],
+);
+
+/// The level's column count.
+pub const COLUMNS: Register =
+    Register::new("columns", 0x1c, Access::ReadOnly, "Columns in the column memory.", &[]);
+
+/// The top node's column count.
+pub const TOP_COLUMNS: Register =
+    Register::new("top_columns", 0x20, Access::ReadOnly, "Columns in the top node.", &[]);
+
+/// Every register, by address. Any other address, and a write without all four strobes, is
+/// refused. A refusal is the response SLVERR, and changes nothing.
+pub const ALL: &[Register] = &[
+    ID,
+    PHASE,
+    STATUS,
+    EVENTS,
+    IRQ_ENABLE,
+    GOOD_PACKETS,
+    BAD_PACKETS,
+    COLUMNS,
+    TOP_COLUMNS,
+    STATE_TABLE,
+    STATE_ROW,
+    STATE_DATA,
+];

@@ -1,0 +1,35 @@
+//! Every preset builds, whole and block by block.
+
+use htm_blocks::{Variant, block_design, block_names, core_design};
+use htm_config::{Config, PRESETS};
+
+#[test]
+fn a_core_is_made_of_exactly_its_listed_blocks() {
+    for preset in PRESETS {
+        let config = Config::preset(preset.name).unwrap();
+        for variant in [Variant::Learning, Variant::InferenceOnly] {
+            let core = core_design(&config, variant).unwrap();
+            let names = block_names(&config, variant);
+            assert_eq!(core.top().instances.len(), names.len());
+            for name in names {
+                let block = block_design(&config, variant, name).unwrap();
+                assert!(core.modules().contains(block.top()), "{name} of {}", preset.name);
+            }
+        }
+    }
+}
+
+#[test]
+fn no_output_of_a_core_depends_on_an_input_within_a_cycle() {
+    let core = core_design(&Config::preset("tiny").unwrap(), Variant::Learning).unwrap();
+    for (port, inputs) in core.top().ports.iter().zip(&core.top().combinational_inputs) {
+        assert!(port.direction == netlist::Direction::Input || inputs.is_empty(), "{}", port.name);
+    }
+}
+
+#[test]
+fn an_unknown_block_is_refused_with_the_known_ones() {
+    let config = Config::preset("tiny").unwrap();
+    let error = block_design(&config, Variant::InferenceOnly, "tam").unwrap_err().to_string();
+    assert!(error.contains("no block `tam`") && error.contains("column_memory"), "{error}");
+}
