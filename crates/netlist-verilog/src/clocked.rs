@@ -71,15 +71,19 @@ impl Writer<'_> {
                 has_reset[register.signal.0] = true;
             }
         }
+        let mut blocks = Vec::new();
         if !resets.is_empty() {
             let running = self.statements(&only(&module.statements, &|id| has_reset[id.0]));
             let in_reset = self.sheet.read_all(self.controls[RESET]).logical_not();
-            self.always(vec![when(in_reset, resets, else_branch(running))]);
+            blocks.push(vec![when(in_reset, resets, else_branch(running))]);
         }
         let free = only(&module.statements, &|id| self.plan[id].is_live && !has_reset[id.0]);
         if !free.is_empty() {
-            let statements = self.statements(&free);
-            self.always(statements);
+            blocks.push(self.statements(&free));
+        }
+        for statements in blocks {
+            self.sheet.read_all(self.controls[CLOCK]);
+            self.sheet.add("", 1, Sheet::clocked(statements));
         }
     }
 
@@ -93,11 +97,6 @@ impl Writer<'_> {
         let is_first = node.name.as_ref()?.starts_with(&machine.states[0].to_uppercase())
             && (node.ty, &node.op) == (module[register].ty, &netlist::Op::Const(vec![0]));
         is_first.then(|| self.whole(code))
-    }
-
-    fn always(&mut self, statements: Vec<VerilogStatement>) {
-        self.sheet.read_all(self.controls[CLOCK]);
-        self.sheet.add("", 1, Sheet::clocked(statements));
     }
 
     fn update(&mut self, register: SignalId, value: Expr) -> VerilogStatement {

@@ -33,11 +33,17 @@ pub(crate) struct Expr {
     /// As Verilog sees it, which need not be as the netlist does.
     signed: bool,
     binding: Binding,
+    /// The parts of a concatenation, so that another can take them in.
+    parts: Vec<String>,
 }
 
 impl Expr {
+    fn new(ast: Ast, signed: bool, binding: Binding) -> Expr {
+        Expr { ast, signed, binding, parts: Vec::new() }
+    }
+
     fn raw(text: &str, signed: bool, binding: Binding) -> Expr {
-        Expr { ast: verbatim(text), signed, binding }
+        Expr::new(verbatim(text), signed, binding)
     }
 
     pub fn name(name: &str, signed: bool) -> Expr {
@@ -62,13 +68,15 @@ impl Expr {
     /// An array's element.
     pub fn element(self, index: Expr) -> Expr {
         let ast = Ast::Index(Box::new(self.ast), Box::new(index.ast));
-        Expr { ast, signed: false, binding: Binding::Primary }
+        Expr::new(ast, false, Binding::Primary)
     }
 
     /// The first part is the most significant.
     pub fn concat(parts: impl IntoIterator<Item = Expr>) -> Expr {
-        let parts: Vec<String> = parts.into_iter().map(Expr::text).collect();
-        Expr::name(&raw::concatenation(&parts), false)
+        let flat = |part: Expr| if part.parts.is_empty() { vec![part.text()] } else { part.parts };
+        let parts: Vec<String> = parts.into_iter().flat_map(flat).collect();
+        let whole = Expr::name(&raw::concatenation(&parts), false);
+        Expr { parts, ..whole }
     }
 
     pub fn repeat(self, count: usize) -> Expr {
@@ -85,13 +93,13 @@ impl Expr {
             return self;
         }
         let convert = if signed { Ast::Signed } else { Ast::Unsigned };
-        Expr { ast: convert(Box::new(self.ast)), signed, binding: Binding::Primary }
+        Expr::new(convert(Box::new(self.ast)), signed, Binding::Primary)
     }
 
     pub fn unary(self, op: VerilogOpUnary) -> Expr {
         let signed = self.signed && matches!(op, VerilogOpUnary::Not);
         let ast = Ast::Unary(op, Box::new(self.bare_if(|inner| inner == Binding::Primary)));
-        Expr { ast, signed, binding: Binding::Unary }
+        Expr::new(ast, signed, Binding::Unary)
     }
 
     /// The inverse of one bit.
@@ -123,8 +131,9 @@ impl Expr {
         };
         let chains = !matches!(binding, Shift | Comparison);
         let left = self.bare_if(|inner| is_tighter(inner) || (chains && inner == binding));
-        let ast = Ast::Binary(Box::new(left), op, Box::new(right.bare_if(is_tighter)));
-        Expr { ast, signed, binding }
+        let is_logical = matches!(binding, LogicalAnd | LogicalOr);
+        let right = right.bare_if(|inner| is_tighter(inner) || (is_logical && inner == binding));
+        Expr::new(Ast::Binary(Box::new(left), op, Box::new(right)), signed, binding)
     }
 
     /// Right only as the whole value of an assignment: an unsigned neighbour would make it logical.

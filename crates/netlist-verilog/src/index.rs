@@ -34,6 +34,11 @@ impl Index {
         self.terms.is_empty().then_some(self.offset)
     }
 
+    /// Whether this is the loop's counter itself.
+    pub fn is_counter(&self) -> bool {
+        matches!(&self.terms[..], [(text, 1)] if self.offset == 0 && !text.starts_with('('))
+    }
+
     pub fn values(&self) -> &[usize] {
         &self.values
     }

@@ -80,50 +80,84 @@ pub(crate) fn indent(text: &str) -> String {
     lines.join("\n")
 }
 
-/// Breaks at the loosest joint that fills at least a third of the line.
-fn wrap(margin: &str, mut rest: &str) -> Vec<String> {
-    let mut lines = Vec::new();
-    let mut lead = margin.to_owned();
-    while lead.len() + rest.len() > LINE {
-        let room = LINE.saturating_sub(lead.len());
-        let mut nesting = 0;
-        let mut best = None;
-        for (at, byte) in rest.bytes().enumerate().take(room + 1) {
-            nesting += match byte {
-                b'(' | b'{' => 1,
-                b')' | b'}' => -1,
-                b'[' => 100,
-                b']' => -100,
-                _ => 0,
-            };
-            if byte == b' '
-                && let Some(tightness) = joint(&rest[..at], &rest[at + 1..])
-            {
-                let cost = (at < room / 3 && tightness < 5, tightness == 5, nesting, tightness);
-                if best.is_none_or(|(least, _)| cost <= least) {
-                    best = Some((cost, at));
-                }
-            }
-        }
-        let Some((_, at)) = best else { break };
-        lines.push(format!("{lead}{}", &rest[..at]));
-        rest = &rest[at + 1..];
-        lead = format!("{margin}{INDENT}{INDENT}");
+/// A space at which a line may break.
+struct Joint {
+    at: usize,
+    /// Parentheses and braces around it.
+    nesting: i32,
+    tightness: Tightness,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tightness {
+    Otherwise,
+    Comma,
+    Then,
+    Or,
+    And,
+    Assignment,
+    Arithmetic,
+}
+
+fn wrap(margin: &str, line: &str) -> Vec<String> {
+    let hanging = format!("{margin}{INDENT}{INDENT}");
+    if margin.len() + line.len() <= LINE {
+        return vec![format!("{margin}{line}")];
     }
-    lines.push(lead + rest);
+    let joints = joints(line);
+    let is_arm = |joint: &&Joint| (joint.nesting, joint.tightness) == (0, Tightness::Otherwise);
+    // A chain of conditions reads as a table, a row for each.
+    let mut ends: Vec<usize> = joints.iter().filter(is_arm).map(|joint| joint.at).collect();
+    if ends.len() < 2 {
+        ends.clear();
+    }
+    ends.push(line.len());
+
+    let (mut lines, mut lead, mut start) = (Vec::new(), margin, 0);
+    for end in ends {
+        while start < end {
+            let room = LINE.saturating_sub(lead.len());
+            let fitting =
+                joints.iter().rev().filter(|j| (start + 1..=start + room).contains(&j.at));
+            let best = fitting.min_by_key(|&&Joint { at, nesting, tightness }| {
+                let is_assignment = tightness == Tightness::Assignment;
+                let ends_it = is_assignment && hanging.len() + end - at <= LINE;
+                let is_poor = tightness == Tightness::Arithmetic && nesting > 0;
+                (!ends_it, is_poor, is_assignment || at - start < room / 3, nesting, tightness)
+            });
+            let stop = best.filter(|_| end - start > room).map_or(end, |joint| joint.at);
+            lines.push(format!("{lead}{}", &line[start..stop]));
+            (lead, start) = (&hanging, stop + 1);
+        }
+    }
     lines
 }
 
-/// How tightly the two sides of a space belong together, if a line may break there.
-fn joint(before: &str, after: &str) -> Option<u8> {
-    match after.split(' ').next()? {
-        _ if before.ends_with(',') => Some(0),
-        ":" => Some(0),
-        "?" => Some(1),
-        "||" | "|" => Some(2),
-        "&&" | "&" | "^" => Some(3),
-        "+" | "-" | "*" | "==" | "!=" | "<" | ">" | ">=" | "<<" | ">>" | ">>>" => Some(4),
-        _ if before.ends_with('=') => Some(5),
-        _ => None,
+fn joints(line: &str) -> Vec<Joint> {
+    let (mut joints, mut nesting, mut brackets) = (Vec::new(), 0, 0);
+    for (at, byte) in line.bytes().enumerate() {
+        match byte {
+            b'(' | b'{' => nesting += 1,
+            b')' | b'}' => nesting -= 1,
+            b'[' => brackets += 1,
+            b']' => brackets -= 1,
+            b' ' if brackets == 0 => {
+                let tightness = match line[at + 1..].split(' ').next().unwrap_or_default() {
+                    _ if line[..at].ends_with(',') => Tightness::Comma,
+                    _ if line[..at].ends_with('=') && joints.is_empty() => Tightness::Assignment,
+                    ":" => Tightness::Otherwise,
+                    "?" => Tightness::Then,
+                    "||" | "|" => Tightness::Or,
+                    "&&" | "&" | "^" => Tightness::And,
+                    "+" | "-" | "*" | "==" | "!=" | "<" | ">" | ">=" | "<<" | ">>" | ">>>" => {
+                        Tightness::Arithmetic
+                    }
+                    _ => continue,
+                };
+                joints.push(Joint { at, nesting, tightness });
+            }
+            _ => {}
+        }
     }
+    joints
 }

@@ -27,17 +27,17 @@ mod trees;
 mod wiring;
 mod writer;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
-use netlist::Design;
+use netlist::{Design, Direction};
 
 pub use memory::{MemoryWrapper, WrapperPort, memory_wrapper};
 
-/// The text of one module.
+/// A generated file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VerilogFile {
-    /// The module's name and `.v`.
+    /// Its module's name and an extension.
     pub name: String,
     /// The whole file.
     pub text: String,
@@ -67,4 +67,20 @@ pub fn emit(design: &Design) -> Result<Vec<VerilogFile>> {
         ensure!(seen.insert(name.to_lowercase()), "two modules are named `{name}`");
     }
     Ok(modules.into_iter().map(|(name, text)| VerilogFile { name: name + ".v", text }).collect())
+}
+
+/// Settings that make Verilator compile each repeated module once, rather than once for each copy.
+/// Give it this file with the Verilog. It waives no warning and changes no result.
+pub fn verilator_settings(design: &Design) -> VerilogFile {
+    let instances = design.modules().iter().flat_map(|module| &module.instances);
+    let repeated =
+        instances.filter(|instance| instance.copies > 1).map(|instance| &instance.module);
+    let modules: BTreeMap<_, _> =
+        repeated.map(|module| (design.full_name(module), module)).collect();
+    let mut text = raw::VERILATOR_SETTINGS.to_owned();
+    for (name, module) in modules {
+        let inputs = module.ports.iter().filter(|port| port.direction == Direction::Input);
+        text += &raw::shared_code(&name, inputs.map(|port| port.name.as_str()));
+    }
+    VerilogFile { name: format!("{}.vlt", design.full_name(design.top())), text }
 }

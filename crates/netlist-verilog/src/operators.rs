@@ -51,6 +51,10 @@ impl Writer<'_> {
     pub fn inverse(&mut self, id: SignalId, lane: &Index) -> Expr {
         match self.inlined(id) {
             Some(&Op::Not(source)) => self.lane(source, lane),
+            Some(&Op::Binary(BinaryOp::Eq, a, b)) => self.binary(BinaryOp::Ne, a, b, lane),
+            Some(&Op::Binary(BinaryOp::Ne, a, b)) => self.binary(BinaryOp::Eq, a, b, lane),
+            Some(&Op::Binary(BinaryOp::Lt, a, b)) => self.binary(BinaryOp::Le, b, a, lane),
+            Some(&Op::Binary(BinaryOp::Le, a, b)) => self.binary(BinaryOp::Lt, b, a, lane),
             _ => self.lane(id, lane).logical_not(),
         }
     }
@@ -97,20 +101,17 @@ impl Writer<'_> {
             &Op::Not(source) if ty.width == 1 => self.inverse(source, lane),
             &Op::Not(source) => self.lane(source, lane).unary(VerilogOpUnary::Not),
             &Op::Binary(op, a, b) => self.binary(op, a, b, lane),
-            &Op::Mux { select, on_true, on_false } => {
+            &Op::Mux { mut select, mut on_true, mut on_false } => {
+                if let Some(&Op::Not(inverse)) = self.inlined(select) {
+                    (select, on_true, on_false) = (inverse, on_false, on_true);
+                }
                 self.lane(select, lane).choose(self.lane(on_true, lane), self.lane(on_false, lane))
             }
             &Op::Extend(source) => {
                 self.extended(source, lane, ty.width - self.module[source].ty.width)
             }
             &Op::Bits { source, low } => self.bits(source, lane, low, ty.width),
-            Op::ConcatBits(parts) => {
-                let mut flat = parts.clone();
-                while let Some(Op::ConcatBits(inner)) = self.inlined(flat[0]) {
-                    flat.splice(..1, inner.iter().copied());
-                }
-                Expr::concat(flat.into_iter().map(|part| self.lane(part, lane)))
-            }
+            Op::ConcatBits(parts) => Expr::concat(parts.iter().map(|&part| self.lane(part, lane))),
             Op::Shuffle { source, start, axes } => {
                 self.stored(*source, &crate::wiring::shuffled(lane, *start, axes))
             }
@@ -215,7 +216,7 @@ impl Writer<'_> {
 /// arithmetic shift its signedness, from its surroundings.
 fn nests(op: &Op, ty: Ty) -> bool {
     match op {
-        Op::Binary(BinaryOp::Mul, ..) | Op::ConcatLanes(_) => false,
+        Op::Binary(BinaryOp::Mul, ..) | Op::ConcatLanes(_) | Op::Const(_) => false,
         Op::Select { .. } | Op::Lookup { .. } => false,
         Op::Binary(BinaryOp::Shr, ..) => !ty.signed,
         Op::Reduce { op, .. } => ty.lanes == 1 && bit_reduction(*op, ty).is_some(),

@@ -51,7 +51,7 @@ struct Root {
 
 /// A signal's name without the suffix that shows its role.
 pub(crate) fn stem(name: &str) -> &str {
-    ["_q", "_o", "_i"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
+    ["_q", "_d", "_o", "_i"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
 }
 
 /// Whether a constant is the lanes `0, 1, 2, ..`, which a loop's counter can give.
@@ -196,7 +196,7 @@ impl<'a> Plan<'a> {
             let has_net = node.name.is_some()
                 || node.doc.is_some()
                 || match &node.op {
-                    Op::Const(values) => values.len() > 1,
+                    Op::Const(values) => values.len() > 1 && !counts_up(values, node.ty.width),
                     op => below >= LONGEST_EXPRESSION || (self[id].uses > 1 && !is_wiring(op)),
                 };
             self.facts[id.0].has_net = has_net;
@@ -259,6 +259,7 @@ fn noun(op: &Op) -> String {
         Op::Binary(BinaryOp::Shl | BinaryOp::Shr, ..) => "shifted",
         Op::Binary(op, ..) => return format!("{op:?}").to_lowercase(),
         Op::Reduce { op, .. } => return format!("{op:?}").to_lowercase(),
+        Op::Const(values) if counts_up(values, 1) => "lane",
         Op::Const(_) => "table",
         Op::Not(_) => "not",
         Op::Mux { .. } => "mux",

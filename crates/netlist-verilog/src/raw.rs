@@ -129,3 +129,14 @@ pub(crate) fn comment(line: &str) -> String {
     }
     format!("// {text}").trim_end().to_owned()
 }
+
+/// The start of a `.vlt` file.
+pub(crate) const VERILATOR_SETTINGS: &str = "\
+    `verilator_config\n\
+    // Lets all copies of a repeated module share their compiled code.\n";
+
+/// Lines of a `.vlt` file. Verilator would otherwise fold each copy's inputs into its logic.
+pub(crate) fn shared_code<'a>(module: &str, inputs: impl Iterator<Item = &'a str>) -> String {
+    let keep = |input| format!("public_flat_rd -module \"{module}\" -var \"{input}\"\n");
+    format!("no_inline -module \"{module}\"\n{}", inputs.map(keep).collect::<String>())
+}

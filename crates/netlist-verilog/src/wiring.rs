@@ -33,15 +33,19 @@ impl<'a> Writer<'a> {
         self.bits(id, lane, 0, self.module[id].ty.width)
     }
 
-    /// `width` bits of one lane, from bit `low` up.
+    /// `width` bits of one lane, from bit `low` up. A constant without a net is the same in every
+    /// lane, or counts up.
     pub fn bits(&mut self, id: SignalId, lane: &Index, low: u32, width: u32) -> Expr {
         let node = &self.module[id];
         let is_uniform = matches!(&node.op, Op::Const(values) if values.len() == 1);
         let lane = if is_uniform { 0.into() } else { self.own_lane(id, lane) };
         match self.inlined(id) {
-            Some(Op::Const(values)) => {
+            Some(Op::Const(_)) if lane.is_counter() => {
+                Expr::name(&lane.to_string(), false).part(&(low as usize).into(), width as usize)
+            }
+            Some(Op::Const(values)) if let Some(lane) = lane.constant() => {
                 let ty = if width == node.ty.width { node.ty } else { Ty::unsigned(width) };
-                Expr::literal(ty, (values[0] >> low) & ty.mask())
+                Expr::literal(ty, (values[lane] >> low) & ty.mask())
             }
             Some(&Op::Cast(source)) if self.module[source].ty.lanes == node.ty.lanes => {
                 self.bits(source, &lane, low, width)
@@ -80,7 +84,7 @@ impl<'a> Writer<'a> {
         let width = node.ty.width as usize;
         match (&node.op, self.inlined(id)) {
             _ if count == 1 => self.stored(id, first),
-            (Op::Const(values), Some(_)) if values[0] == 0 => Expr::zeros(count * width),
+            (Op::Const(values), Some(_)) if values[..] == [0] => Expr::zeros(count * width),
             (Op::Const(values), _) if values.len() == 1 => self.stored(id, first).repeat(count),
             (Op::Shuffle { source, start, axes }, Some(_))
                 if axes.last().is_some_and(|axis| {

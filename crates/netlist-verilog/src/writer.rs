@@ -95,10 +95,28 @@ impl Writer<'_> {
                 {
                     self.nets.insert(pin, net);
                 }
+                // So does a temporary that several signals read.
+                Op::Cast(shared)
+                    if module[shared].name.is_none()
+                        && module[shared].doc.is_none()
+                        && !matches!(module[shared].op, Op::Const(_))
+                        && module[shared].ty == node.ty
+                        && self.plan[shared].has_net
+                        && self.plan[shared].is_packed == is_packed
+                        && !self.nets.contains_key(&shared) =>
+                {
+                    self.nets.insert(shared, net);
+                    driven.push((shared, net));
+                }
                 _ if is_assigned => driven.push((id, net)),
                 _ => {}
             }
         }
+        // A wire that is read before it is driven stands where its value is made.
+        driven.sort_by_key(|&(id, _)| match module[id].op {
+            Op::Cast(source) => id.max(source),
+            _ => id,
+        });
         driven
     }
 

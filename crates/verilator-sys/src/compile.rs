@@ -10,7 +10,7 @@ use std::thread;
 
 use crate::cache::{Cache, Entry, Kind};
 use crate::error::At;
-use crate::tools::{compiler, fingerprint, run};
+use crate::tools::{compiler, fingerprint, include_dir, run};
 use crate::{Direction, Options, Profile, Result, Source, TraceFormat, ports, source};
 
 /// The shared object in a model's cache entry.
@@ -61,7 +61,9 @@ pub(crate) fn model(sources: &[Source], top: &str, options: &Options) -> Result<
         link.args(["-shared", "-pthread", "-s", "-o"]).arg(entry.join(LIBRARY));
         link.args(objects).arg(runtime.dir.join("runtime.o"));
         if options.trace == Some(TraceFormat::Fst) {
-            link.arg("-lz").args(classes.contains("VM_FST_LZ4").then_some("-llz4"));
+            // Newer versions leave LZ4 to the system's library.
+            let rules = read(&include_dir(options)?.join("verilated.mk"))?;
+            link.arg("-lz").args(rules.contains("-llz4").then_some("-llz4"));
         }
         run(&mut link)?;
         fs::rename(cpp.join(HEADER), entry.join(HEADER)).at(entry)?;

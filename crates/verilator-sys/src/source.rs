@@ -6,7 +6,8 @@ use std::path::Path;
 use crate::error::At;
 use crate::{Error, Result};
 
-/// One Verilog file. A build sees only the sources it is given, so list included files too.
+/// One Verilog file, or a `.vlt` file of settings for Verilator. A build sees only the sources it is
+/// given, so list included files too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     /// Its file name, without folders, as messages and `` `include `` spell it.
@@ -39,8 +40,11 @@ pub(crate) fn write_all(sources: &[Source], dir: &Path) -> Result<Vec<String>> {
             )));
         }
         fs::write(&path, text).at(&path)?;
-        if !name.ends_with(".vh") && !name.ends_with(".svh") {
-            arguments.push(format!("./{name}"));
+        match name.rsplit('.').next() {
+            Some("vh" | "svh") => {}
+            // Verilator's configuration applies only to the files after it.
+            Some("vlt") => arguments.insert(0, format!("./{name}")),
+            _ => arguments.push(format!("./{name}")),
         }
     }
     Ok(arguments)

@@ -58,10 +58,15 @@ pub(crate) fn fingerprint(options: &Options) -> Result<String> {
     Ok(format!("{version} {flags:?} {macros:?}"))
 }
 
+/// The folder of Verilator's headers and runtime.
+pub(crate) fn include_dir(options: &Options) -> Result<PathBuf> {
+    let root = ask(Command::new(&options.verilator).args(["--getenv", "VERILATOR_ROOT"]))?;
+    Ok(PathBuf::from(root).join("include"))
+}
+
 /// The C++ compiler, set up for Verilator's headers and working in `dir`.
 pub(crate) fn compiler(options: &Options, dir: &Path) -> Result<Command> {
-    let root = ask(Command::new(&options.verilator).args(["--getenv", "VERILATOR_ROOT"]))?;
-    let include = PathBuf::from(root).join("include");
+    let include = include_dir(options)?;
     let mut command = Command::new(&options.compiler);
     command.current_dir(dir).args(options.compiler_flags());
     command.arg("-I").arg(&include).arg("-I").arg(include.join("vltstd"));

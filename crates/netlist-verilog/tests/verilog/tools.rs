@@ -126,7 +126,9 @@ impl Bench {
 
     fn check_verilator(&self, run: &[Cycle], settled: usize) {
         let top = self.design.top();
-        let model = Model::build(&self.sources, &self.top, &Options::default()).unwrap();
+        let settings = netlist_verilog::verilator_settings(&self.design);
+        let sources = [&self.sources[..], &[Source::new(settings.name, settings.text)]].concat();
+        let model = Model::build(&sources, &self.top, &Options::default()).unwrap();
         let mut instance = model.instance_with(PowerUp::Random(1)).unwrap();
         assert_eq!(model.port(CLOCK).is_ok(), top.needs_clock());
         assert_eq!(model.port(RESET).is_ok(), top.needs_reset());
