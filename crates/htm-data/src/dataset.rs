@@ -95,9 +95,12 @@ impl Dataset {
         self.pixel_range
     }
 
-    /// Reorders the images. The order depends only on `seed` and the number of images.
-    pub fn shuffle(&mut self, seed: u64) {
-        *self = self.select(&Random::new(seed, Stream::Shuffle).permutation(self.len()));
+    /// Reorders the images, and gives each one's former index. The order depends only on `seed`
+    /// and the number of images.
+    pub fn shuffle(&mut self, seed: u64) -> Vec<usize> {
+        let order = Random::new(seed, Stream::Shuffle).permutation(self.len());
+        *self = self.select(&order);
+        order
     }
 
     /// Keeps at most the first `count` images, and every class name.

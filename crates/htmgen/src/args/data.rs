@@ -1,0 +1,204 @@
+//! Which images a command works on, and in what order.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use htm_config::{Config, ZetaConfig};
+use htm_data::{Dataset, LabelColumn, PixelRange, ReadOptions, Sdigit, Variation};
+use htm_model::ModelFile;
+
+const BUILT_IN_TRAINING_PER_CLASS: usize = 30;
+const BUILT_IN_TESTS_PER_CLASS: usize = 20;
+
+/// One file of images, or the built-in set.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Data")]
+struct SourceArgs {
+    /// Images as USPS text, CSV, LIBSVM or MNIST IDX, plain or gzipped [default: built-in digits]
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// Use at most this many images of each file, after shuffling
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    /// Decides every random choice
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Take the images in file order
+    #[arg(long)]
+    in_order: bool,
+    /// Where the labels are: first, last or a name in the header
+    #[arg(long, value_name = "COLUMN", requires = "data")]
+    label_column: Option<LabelColumn>,
+    /// Add this to every label
+    #[arg(long, value_name = "N", allow_negative_numbers = true, requires = "data")]
+    label_offset: Option<i32>,
+    /// The values in --data that mean 0 and 255, as in -1..1
+    #[arg(long, value_name = "LO..HI", allow_hyphen_values = true, requires = "data")]
+    pixel_range: Option<PixelRange>,
+}
+
+impl SourceArgs {
+    fn read_options(&self, config: &ZetaConfig) -> ReadOptions {
+        ReadOptions {
+            label_column: self.label_column.clone(),
+            label_offset: self.label_offset,
+            pixel_range: self.pixel_range,
+            ..ReadOptions::new(config.image.width, config.image.height, config.classes)
+        }
+    }
+
+    fn limit(&self) -> usize {
+        self.limit.map_or(usize::MAX, NonZeroUsize::get)
+    }
+
+    /// Shuffles before it cuts, as the head of a file that is sorted by class is no fair sample.
+    fn test_sample(&self, mut images: Dataset) -> TestSet {
+        let mut positions = match self.limit() < images.len() && !self.in_order {
+            true => images.shuffle(self.seed),
+            false => (0..images.len()).collect(),
+        };
+        images.limit(self.limit());
+        positions.truncate(images.len());
+        TestSet { images, positions }
+    }
+
+    fn built_in_training(&self, config: &ZetaConfig) -> Result<Dataset> {
+        digits(config).train(BUILT_IN_TRAINING_PER_CLASS * config.classes, self.seed)
+    }
+
+    fn built_in_test(&self, config: &ZetaConfig) -> Result<Dataset> {
+        digits(config).test(BUILT_IN_TESTS_PER_CLASS * config.classes, self.seed)
+    }
+}
+
+fn digits(config: &ZetaConfig) -> Sdigit {
+    let digits = Sdigit::new(config.image.width, config.image.height, config.classes);
+    Sdigit { variation: Variation::MILD, ..digits }
+}
+
+/// Images to classify.
+pub struct TestSet {
+    pub images: Dataset,
+    /// Each image's index in its source.
+    pub positions: Vec<usize>,
+}
+
+/// The data of a command that classifies with a saved model.
+#[derive(clap::Args)]
+pub struct TestArgs {
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+impl TestArgs {
+    pub fn seed(&self) -> u64 {
+        self.source.seed
+    }
+
+    pub fn load(&self, model: &ModelFile) -> Result<TestSet> {
+        let (source, Config::Zeta(config)) = (&self.source, &model.config);
+        let images = match &source.data {
+            Some(path) => {
+                let range =
+                    model.pixel_range.map(|(lo, hi)| PixelRange::new(lo, hi)).transpose()?;
+                let range = range.unwrap_or(PixelRange::BYTE);
+                let options = source.read_options(config).matching(&model.class_names, range);
+                htm_data::read(path, &options)?
+            }
+            None => {
+                let images = source.built_in_test(config)?;
+                ensure!(
+                    model.pixel_range.is_none() && model.class_names == images.class_names(),
+                    "this model was not trained on the built-in digits; give its images with --data FILE"
+                );
+                images
+            }
+        };
+        Ok(source.test_sample(images))
+    }
+}
+
+/// The data of a command that trains and then tests.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Data")]
+pub struct TrainingArgs {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// Images to test on
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    /// Test on this fraction of each class, and train on the rest
+    #[arg(long, value_name = "F", conflicts_with = "test", allow_negative_numbers = true)]
+    holdout: Option<f64>,
+    /// The label column of --test [default: --label-column]
+    #[arg(long, value_name = "COLUMN", requires = "test")]
+    test_label_column: Option<LabelColumn>,
+    /// The label offset of --test [default: --label-offset]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, requires = "test")]
+    test_label_offset: Option<i32>,
+    /// The pixel range of --test [default: that of the training data]
+    #[arg(long, value_name = "LO..HI", allow_hyphen_values = true, requires = "test")]
+    test_pixel_range: Option<PixelRange>,
+}
+
+/// Training and test images, shuffled and limited.
+pub struct Sets {
+    pub train: Dataset,
+    /// `None` for a file that came with neither `--test` nor `--holdout`.
+    pub test: Option<Dataset>,
+    /// Whether `train` is the built-in set.
+    pub built_in: bool,
+}
+
+impl Sets {
+    /// The training data in a few words.
+    pub fn describe(&self) -> String {
+        let origin = if self.built_in { "built-in " } else { "" };
+        let (images, classes) = (self.train.len(), self.train.class_names().len());
+        format!("{images} {origin}images of {classes} classes")
+    }
+}
+
+impl TrainingArgs {
+    pub fn seed(&self) -> u64 {
+        self.source.seed
+    }
+
+    pub fn load(&self, config: &ZetaConfig) -> Result<Sets> {
+        let source = &self.source;
+        let built_in = source.data.is_none();
+        let all = match &source.data {
+            Some(path) => htm_data::read(path, &source.read_options(config))?,
+            None => source.built_in_training(config)?,
+        };
+        let (mut train, test) = if let Some(fraction) = self.holdout {
+            all.holdout(fraction, source.seed).map(|(train, test)| (train, Some(test)))?
+        } else if let Some(path) = &self.test {
+            let test = self.read_test(path, config, &all)?;
+            (all, Some(test))
+        } else {
+            (all, built_in.then(|| source.built_in_test(config)).transpose()?)
+        };
+        if !source.in_order {
+            train.shuffle(source.seed);
+        }
+        train.limit(source.limit());
+        Ok(Sets { train, test: test.map(|test| source.test_sample(test).images), built_in })
+    }
+
+    fn read_test(&self, path: &Path, config: &ZetaConfig, train: &Dataset) -> Result<Dataset> {
+        let shared = self.source.read_options(config);
+        let options = ReadOptions {
+            label_column: self.test_label_column.clone().or(shared.label_column.clone()),
+            label_offset: self.test_label_offset.or(shared.label_offset),
+            pixel_range: self.test_pixel_range,
+            ..shared.matching(train.class_names(), train.pixel_range())
+        };
+        // The reader's advice names the options of --data, which would not mend this file.
+        htm_data::read(path, &options).map_err(|error| {
+            let advice = format!("{error:#}").replace(" --label-", " --test-label-");
+            anyhow!(advice.replace(" --pixel-range", " --test-pixel-range"))
+        })
+    }
+}

@@ -1,0 +1,139 @@
+//! What runs the core: the model, or the RTL under one of two simulators.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use htm_blocks::Variant;
+use htm_blocks::zeta::{Sizes, timing};
+use htm_config::{Config, ZetaConfig};
+use htm_cosim::zeta::Driver;
+use htm_cosim::{BuildOptions, Core, EngineKind, Profile, RunOptions};
+use tempfile::TempDir;
+
+use crate::output::{Kind, Meter, OutputFile};
+
+/// From here on, Verilator's optimised build repays its time. Build time and the cost of a cycle
+/// both grow with the design, so one figure serves every size.
+const LONG_RUN_CYCLES: u64 = 200_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Engine {
+    /// The reference model
+    Model,
+    /// The RTL, in the built-in cycle simulator
+    Sim,
+    /// The generated Verilog, under Verilator
+    Verilator,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Engine")]
+pub struct EngineArgs {
+    /// What runs the core
+    #[arg(long, value_enum, ignore_case = true, default_value = "model")]
+    engine: Engine,
+    /// Write the RTL's signals to this VCD file
+    #[arg(long, value_name = "FILE")]
+    waveform: Option<PathBuf>,
+    /// Start the waveform at this cycle
+    #[arg(long, value_name = "CYCLE", requires = "waveform")]
+    waveform_from: Option<u64>,
+}
+
+impl EngineArgs {
+    pub fn name(&self) -> &'static str {
+        match self.engine {
+            Engine::Model => "model",
+            Engine::Sim => "sim",
+            Engine::Verilator => "verilator",
+        }
+    }
+
+    /// Powers up the RTL for a run of about `cycles`; `None` if the engine is the model.
+    /// `other_output` is what else the command will write.
+    pub fn start(
+        &self,
+        config: &Config,
+        cycles: u64,
+        seed: u64,
+        other_output: Option<&Path>,
+    ) -> Result<Option<Rtl>> {
+        let engine = match self.engine {
+            Engine::Sim => EngineKind::Simulator,
+            Engine::Verilator => EngineKind::Verilator,
+            Engine::Model => {
+                ensure!(self.waveform.is_none(), "--waveform needs --engine sim or verilator");
+                return Ok(None);
+            }
+        };
+        let waveform = self.waveform.as_deref().map(|path| Recording::new(path, other_output));
+        let waveform = waveform.transpose()?;
+        let build = BuildOptions { traceable: waveform.is_some(), ..engine.into() };
+        let run = RunOptions {
+            seed,
+            waveform: waveform.as_ref().map(Recording::draft),
+            waveform_from: self.waveform_from.unwrap_or(0),
+            ..RunOptions::default()
+        };
+        let driver = Driver::new(&build_core(config, build, cycles)?, &run)?;
+        Ok(Some(Rtl { driver, waveform }))
+    }
+}
+
+/// A running core.
+pub struct Rtl {
+    pub driver: Driver,
+    waveform: Option<Recording>,
+}
+
+impl Rtl {
+    /// Ends the run, and puts its waveform in place.
+    pub fn finish(self) -> Result<()> {
+        let cycles = self.driver.bus.cycle();
+        self.driver.finish()?;
+        let Some(waveform) = self.waveform else { return Ok(()) };
+        ensure!(
+            waveform.draft().exists(),
+            "there is no waveform: the run ended at cycle {cycles}, before --waveform-from"
+        );
+        waveform.file.copy_from(&waveform.draft())
+    }
+}
+
+/// A waveform, kept beside its destination until the run is over.
+struct Recording {
+    file: OutputFile,
+    scratch: TempDir,
+}
+
+impl Recording {
+    fn new(path: &Path, other_output: Option<&Path>) -> Result<Recording> {
+        let file = OutputFile::claim(path, Kind::Waveform)?;
+        ensure!(
+            !other_output.is_some_and(|other| file.is(other)),
+            "two outputs are named {}; give --waveform a file of its own",
+            path.display()
+        );
+        Ok(Recording { scratch: tempfile::tempdir_in(file.folder())?, file })
+    }
+
+    fn draft(&self) -> PathBuf {
+        self.scratch.path().join("run.vcd")
+    }
+}
+
+/// About how long the core takes to train on `patterns` images and to classify `tests`.
+pub fn expected_cycles(config: &ZetaConfig, patterns: usize, tests: usize) -> u64 {
+    let sizes = Sizes::new(config, Variant::Learning);
+    let training = (patterns > 0).then(|| timing::TrainingBound::new(&sizes, patterns).total());
+    training.unwrap_or(0) + (timing::inference_interval(&sizes) * tests as f64) as u64
+}
+
+/// Compiles the core as suits a run of about `cycles`.
+pub fn build_core(config: &Config, options: BuildOptions, cycles: u64) -> Result<Core> {
+    let profile = if cycles < LONG_RUN_CYCLES { Profile::Quick } else { Profile::Fast };
+    let _meter = (options.engine != EngineKind::Simulator)
+        .then(|| Meter::waiting("building with Verilator, unless the build is cached"));
+    Core::build(config, &BuildOptions { profile, ..options })
+}

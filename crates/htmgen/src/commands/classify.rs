@@ -1,0 +1,69 @@
+//! `htmgen classify`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use htm_config::Config;
+use htm_model::ModelFile;
+use serde_json::{Map, Value};
+
+use crate::args::{EngineArgs, Rtl, TestArgs, TestSet, expected_cycles};
+use crate::output::{Kind, Outcome, OutputFile, predictions};
+use crate::testing::Testing;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file from `htmgen train --out`
+    model: PathBuf,
+    /// Write each image's class and beliefs to this CSV file
+    #[arg(long, value_name = "CSV", alias = "predictions")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    data: TestArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let model = ModelFile::load(&args.model)?;
+    let Config::Zeta(zeta) = &model.config;
+    let out = args.out.as_deref().map(|path| OutputFile::claim(path, Kind::Predictions));
+    let out = out.transpose()?;
+    let set = args.data.load(&model)?;
+    let cycles = expected_cycles(zeta, 0, set.images.len());
+    let mut rtl =
+        args.engine.start(&model.config, cycles, args.data.seed(), args.out.as_deref())?;
+
+    let testing = match &mut rtl {
+        Some(Rtl { driver, .. }) => {
+            driver.load(&model.tables)?;
+            Testing::on_rtl(driver, &set.images)?
+        }
+        None => Testing::on_model(&model.zeta()?, &set.images)?,
+    };
+    let mut outcome = Outcome::default();
+    outcome.row("core", format_args!("{}, engine {}", zeta.name, args.engine.name()));
+    outcome.set("engine", args.engine.name());
+    testing.report(&set.images, "", &mut outcome);
+    report_counts(&set, &testing, &mut outcome);
+    if let Some(out) = out {
+        out.write(&predictions::to_csv(zeta, &set, &testing.predictions)?[..])?;
+        outcome.row("saved", out.path().display());
+    }
+    rtl.map(Rtl::finish).transpose()?;
+    Ok(outcome)
+}
+
+/// How many images went to each class, which is all that unlabelled images show without `--out`.
+fn report_counts(set: &TestSet, testing: &Testing, outcome: &mut Outcome) {
+    let count = |class| testing.predictions.iter().filter(|p| p.class == class).count();
+    let names = set.images.class_names().iter().enumerate();
+    let counts: Map<_, _> =
+        names.map(|(class, name)| (name.clone(), count(class).into())).collect();
+    let found = counts.iter().filter(|(_, count)| **count != 0);
+    let found = found.map(|(name, count)| format!("{count} as {name:?}"));
+    if set.images.labels().is_err() {
+        outcome.row("predicted", found.collect::<Vec<_>>().join(", "));
+    }
+    outcome.set("predicted", Value::from(counts));
+}

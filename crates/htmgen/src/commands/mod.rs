@@ -1,0 +1,37 @@
+//! The commands, one a file. Each has an `Args` and a `run`.
+
+mod classify;
+mod cosim;
+mod estimate;
+mod presets;
+mod train;
+
+use anyhow::Result;
+
+use crate::output::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the built-in configs, or print one to edit
+    Presets(presets::Args),
+    /// Train a core, test it, and save what it learned
+    Train(train::Args),
+    /// Classify images with a saved model
+    Classify(classify::Args),
+    /// Compare the model, the simulator and Verilator on the same input
+    Cosim(cosim::Args),
+    /// Calculate a core's budget, without any external tool
+    Estimate(estimate::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Result<Outcome> {
+        match self {
+            Command::Presets(args) => presets::run(args),
+            Command::Train(args) => train::run(args),
+            Command::Classify(args) => classify::run(args),
+            Command::Cosim(args) => cosim::run(args),
+            Command::Estimate(args) => estimate::run(args),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! `htmgen presets`.
+
+use anyhow::Result;
+use htm_config::{PRESETS, Preset, json_schema};
+use serde_json::{Map, Value, json};
+
+use crate::output::{Outcome, table};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print this preset as a JSON config
+    name: Option<String>,
+    /// Print the JSON Schema of a config
+    #[arg(long, conflicts_with = "name")]
+    schema: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    match args.name {
+        Some(name) => document(Preset::find(&name)?.json),
+        None if args.schema => document(&json_schema()),
+        None => Ok(list()),
+    }
+}
+
+fn list() -> Outcome {
+    let rows: Vec<_> = PRESETS.iter().map(|p| [p.name.to_owned(), p.description()]).collect();
+    let entries = rows.iter().map(|[name, about]| json!({ "name": name, "description": about }));
+    let mut outcome = Outcome::default();
+    outcome.line(table(&rows));
+    outcome.set("presets", entries.collect::<Value>());
+    outcome
+}
+
+/// Text that is a JSON object already.
+fn document(text: &str) -> Result<Outcome> {
+    let mut outcome = Outcome::default();
+    outcome.line(text.trim_end());
+    for (key, value) in serde_json::from_str::<Map<_, _>>(text)? {
+        outcome.set(&key, value);
+    }
+    Ok(outcome)
+}
