@@ -15,6 +15,7 @@ use crate::raw;
 enum Binding {
     Primary,
     Unary,
+    Reduction,
     Product,
     Sum,
     Shift,
@@ -97,9 +98,12 @@ impl Expr {
     }
 
     pub fn unary(self, op: VerilogOpUnary) -> Expr {
-        let signed = self.signed && matches!(op, VerilogOpUnary::Not);
+        let (signed, binding) = match op {
+            VerilogOpUnary::Not => (self.signed, Binding::Unary),
+            _ => (false, Binding::Reduction),
+        };
         let ast = Ast::Unary(op, Box::new(self.bare_if(|inner| inner == Binding::Primary)));
-        Expr::new(ast, signed, Binding::Unary)
+        Expr::new(ast, signed, binding)
     }
 
     /// The inverse of one bit.

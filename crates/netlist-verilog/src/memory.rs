@@ -1,6 +1,6 @@
 //! The wrapper module around each shape of memory.
 
-use netlist::{CLOCK, Design, Direction, Memory, MemoryRead, SignalId, index_bits};
+use netlist::{CLOCK, Design, Direction, Memory, MemoryRead, Module, SignalId, index_bits};
 use rust_hdl::core::ast::{
     VerilogBlockOrConditional as Else, VerilogOp, VerilogOpUnary, VerilogStatement,
 };
@@ -40,24 +40,28 @@ pub struct WrapperPort {
     pub width: usize,
 }
 
-/// The wrapper of one of the design's memories.
+/// The wrapper of a memory.
+///
+/// # Panics
+/// If `memory` is not borrowed from `design`, as those of [`Design::memories`] are.
 pub fn memory_wrapper(design: &Design, memory: &Memory) -> MemoryWrapper {
     let Memory { depth, banks, row, .. } = *memory;
     let is_single_port = matches!(memory.read, MemoryRead::Registered { .. });
-    let owner = design
-        .modules()
-        .iter()
-        .find(|module| module.memories.iter().any(|m| std::ptr::eq(m, memory)));
-    let owner =
-        owner.or_else(|| design.modules().iter().find(|module| module.memories.contains(memory)));
-    let shares_write_data =
-        banks > 1 && owner.is_some_and(|module| module[memory.write_data].ty == row);
+    let owner = owner(design.top(), memory).expect("the memory is borrowed from the design");
+    let shares_write_data = banks > 1 && owner[memory.write_data].ty == row;
     let kind = if is_single_port { "ram" } else { "regfile" };
     let mut name = format!("{}_{kind}_{depth}x{}", design.prefix(), row.bits());
     if banks > 1 {
         name += &format!("_{banks}banks{}", if shares_write_data { "_shared" } else { "" });
     }
     MemoryWrapper { name, is_single_port, depth, banks, row_bits: row.bits(), shares_write_data }
+}
+
+fn owner<'a>(module: &'a Module, memory: &Memory) -> Option<&'a Module> {
+    if module.memories.iter().any(|own| std::ptr::eq(own, memory)) {
+        return Some(module);
+    }
+    module.instances.iter().find_map(|instance| owner(&instance.module, memory))
 }
 
 /// The ports after the clock.

@@ -1,11 +1,12 @@
 //! The expression of each operator, for one lane or for a whole vector.
 
-use netlist::{BinaryOp, Op, SignalId, Ty};
+use netlist::{BinaryOp, Op, ReduceOp, SignalId, Ty, index_bits};
 use rust_hdl::core::ast::{VerilogOp, VerilogOpUnary};
 
 use crate::expr::Expr;
 use crate::index::Index;
 use crate::plan::tiling;
+use crate::wiring::shuffled;
 use crate::writer::Writer;
 
 /// `a` if it wins the comparison with `b`, or else `b`.
@@ -113,7 +114,7 @@ impl Writer<'_> {
             &Op::Bits { source, low } => self.bits(source, lane, low, ty.width),
             Op::ConcatBits(parts) => Expr::concat(parts.iter().map(|&part| self.lane(part, lane))),
             Op::Shuffle { source, start, axes } => {
-                self.stored(*source, &crate::wiring::shuffled(lane, *start, axes))
+                self.stored(*source, &shuffled(lane, *start, axes))
             }
             &Op::Reduce { op, source, .. } if let Some(op) = bit_reduction(op, ty) => {
                 self.whole(source).unary(op)
@@ -206,7 +207,7 @@ impl Writer<'_> {
         if width < 32 {
             return self.lane(id, lane);
         }
-        let needed = netlist::index_bits(shifted_width as usize);
+        let needed = index_bits(shifted_width as usize);
         let is_past = self.bits(id, lane, needed, width - needed).unary(VerilogOpUnary::Any);
         Expr::concat([is_past, self.bits(id, lane, 0, needed)])
     }
@@ -225,10 +226,10 @@ fn nests(op: &Op, ty: Ty) -> bool {
 }
 
 /// Verilog's own operator for a reduction whose result has type `ty`, if it has one.
-pub(crate) fn bit_reduction(op: netlist::ReduceOp, ty: Ty) -> Option<VerilogOpUnary> {
+pub(crate) fn bit_reduction(op: ReduceOp, ty: Ty) -> Option<VerilogOpUnary> {
     match op {
-        netlist::ReduceOp::And if ty.width == 1 => Some(VerilogOpUnary::All),
-        netlist::ReduceOp::Or if ty.width == 1 => Some(VerilogOpUnary::Any),
+        ReduceOp::And if ty.width == 1 => Some(VerilogOpUnary::All),
+        ReduceOp::Or if ty.width == 1 => Some(VerilogOpUnary::Any),
         _ => None,
     }
 }

@@ -9,6 +9,7 @@ use crate::expr::Expr;
 use crate::names;
 use crate::plan::{Plan, counts_up};
 use crate::sheet::{Net, NetId, Role, Sheet};
+use crate::wiring::shuffled;
 
 pub(crate) struct Writer<'a> {
     pub module: &'a Module,
@@ -220,8 +221,7 @@ impl Writer<'_> {
                     _ => 1,
                 };
                 let first = self.sheet.counter(lanes / count).times(count);
-                let value =
-                    self.run(*source, &crate::wiring::shuffled(&first, *start, axes), count);
+                let value = self.run(*source, &shuffled(&first, *start, axes), count);
                 self.sheet.assign(net, &first, count, value);
             }
             _ => {

@@ -135,5 +135,9 @@ fn key(inputs: &[&[u8]]) -> String {
 
 fn size(dir: &Path) -> u64 {
     let files = fs::read_dir(dir).into_iter().flatten().flatten();
-    files.filter_map(|file| file.metadata().ok()).map(|data| data.len()).sum()
+    let bytes = |file: fs::DirEntry| match file.metadata() {
+        Ok(data) if data.is_dir() => size(&file.path()),
+        data => data.map_or(0, |data| data.len()),
+    };
+    files.map(bytes).sum()
 }

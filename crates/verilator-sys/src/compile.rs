@@ -11,7 +11,7 @@ use std::thread;
 use crate::cache::{Cache, Entry, Kind};
 use crate::error::At;
 use crate::tools::{compiler, fingerprint, include_dir, run};
-use crate::{Direction, Options, Profile, Result, Source, TraceFormat, ports, source};
+use crate::{Direction, Options, Result, Source, TraceFormat, ports, source};
 
 /// The shared object in a model's cache entry.
 pub(crate) const LIBRARY: &str = "model.so";
@@ -20,6 +20,8 @@ pub(crate) const HEADER: &str = "Vtop.h";
 
 const PRELUDE: &str = include_str!("prelude.h");
 const SHIM: &str = include_str!("shim.cpp");
+/// The optimisation of code that runs only at power-up.
+const COLD: &str = "-O0";
 /// Less C++ than this is not worth a compiler process of its own.
 const UNIT_BYTES: u64 = 1 << 20;
 
@@ -87,7 +89,17 @@ fn runtime(cache: &Cache, tools: &str, files: &[&str], options: &Options) -> Res
     cache.entry(Kind::Runtime, &[tools, PRELUDE, &unit].map(str::as_bytes), |dir| {
         write(&dir.join("prelude.h"), PRELUDE)?;
         write(&dir.join("runtime.cpp"), &unit)?;
-        run(compiler(options, dir)?.args(["-xc++-header", "prelude.h", "-o", "prelude.h.gch"]))?;
+        // The compiler takes whichever file in this folder suits its optimisation level.
+        fs::create_dir(dir.join("prelude.h.gch")).at(dir)?;
+        for (name, level) in [("hot", None), ("cold", Some(COLD))] {
+            let output = format!("prelude.h.gch/{name}");
+            run(compiler(options, dir)?.args(level).args([
+                "-xc++-header",
+                "prelude.h",
+                "-o",
+                &output,
+            ]))?;
+        }
         run(compiler(options, dir)?.args(["-include", "prelude.h", "-c", "runtime.cpp"])).map(drop)
     })
 }
@@ -104,12 +116,7 @@ fn compile_units(
     };
     let (mut hot, cold) = (files("FAST"), files("SLOW"));
     hot.push("shim");
-    let mut units = Vec::new();
-    match options.profile {
-        Profile::Quick => hot.extend(cold),
-        // This code runs once, at power-up.
-        Profile::Fast => units.push((cold, Some("-O0"))),
-    }
+    let mut units = vec![(cold, Some(COLD))];
     units.extend(spread(cpp, hot).into_iter().map(|files| (files, None)));
 
     let compile = |number: usize, files: &[&str], level: Option<&str>| {

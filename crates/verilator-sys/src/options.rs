@@ -81,7 +81,8 @@ impl Options {
         // Hidden symbols keep the statics of two loaded models apart.
         let mut flags = vec!["-std=gnu++17", "-fPIC", "-fvisibility=hidden", "-w", "-pipe"];
         flags.extend(match self.profile {
-            Profile::Quick => &["-O0"][..],
+            // This compiles almost as quickly as -O0, and runs ten times as fast.
+            Profile::Quick => &["-Og"][..],
             Profile::Fast => &["-O3", "-march=native", "-fno-stack-protector"],
         });
         flags.extend(match self.trace {
