@@ -9,10 +9,23 @@ use serde_json::Value;
 
 pub(crate) fn parse(text: &str) -> Result<Value> {
     let text = text.trim_start_matches('\u{feff}');
-    let value = serde_json::from_str(text)
-        .context("it is not JSON, which has no comments or trailing commas")?;
+    let mut value = serde_json::from_str(text).context("it is not strict JSON")?;
     serde_json::from_str::<UniqueKeys>(text)?;
+    make_integers(&mut value);
     Ok(value)
+}
+
+/// Scripts write `4000.0` or `4e3`, and JSON Schema counts those as integers.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(entries) => entries.values_mut().for_each(make_integers),
+        _ => {
+            if let Some(number) = value.as_f64().filter(|&n| f64::from(n as u32) == n) {
+                *value = (number as u32).into();
+            }
+        }
+    }
 }
 
 /// Deserialises from any JSON in which no object repeats a key.

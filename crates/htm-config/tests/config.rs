@@ -52,7 +52,7 @@ fn the_id_is_pinned_and_ignores_only_the_description() {
 #[test]
 fn overrides_take_both_index_spellings_and_bare_text() {
     let sets = "levels[0].columns.capacity=200 levels.0.tam.look_back=1 top.translate=false \
-                name=mine description=2024 top.epochs=2 top.epochs=3";
+                name=mine description=2024 top.epochs=2 top.epochs=3.0";
     let Config::Zeta(zeta) = usps_with(sets).unwrap();
     assert_eq!((zeta.levels[0].columns.capacity, zeta.levels[0].tam.look_back), (200, 1));
     assert_eq!((zeta.top.translate, zeta.top.epochs), (false, 3));
