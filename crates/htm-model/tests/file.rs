@@ -35,7 +35,7 @@ fn saving_keeps_everything_and_replaces_only_a_model() {
     bars().save(&path).unwrap();
     let second = ModelFile {
         class_names: vec!["a \"b\"\n".into(), "ü".into()],
-        pixel_range: Some((-0.424_242_433_309_555_05, 0.1 + 0.2)),
+        pixel_range: Some((-14.0 / 33.0, 0.1 + 0.2)),
         ..bars()
     };
     second.save(&path).unwrap();
