@@ -35,6 +35,12 @@ impl Builder {
         self.draft.borrow_mut().scopes.pop().unwrap_or_default()
     }
 
+    /// Runs `body` outside any enclosing condition.
+    pub(crate) fn unconditionally(&self, body: impl FnOnce()) {
+        let statements = self.capture(body);
+        self.draft.borrow_mut().scopes[0].extend(statements);
+    }
+
     /// The [`Signal::set`]s in `body` happen only in cycles where `condition` is 1.
     #[track_caller]
     pub fn when<'m>(&'m self, condition: Signal<'m>, body: impl FnOnce()) -> When<'m> {

@@ -118,17 +118,18 @@ impl<'m> Signal<'m> {
         self.builder.push(Statement::Assign { register: self.id, value: value.id });
     }
 
-    /// A register that holds this signal's value of the cycle before.
+    /// A register that holds this signal's value of the cycle before. Like the other pipeline
+    /// registers here, it takes no notice of an enclosing [`Builder::when`].
     pub fn staged(self, name: &str) -> Signal<'m> {
         let register = self.builder.register(name, self.ty);
-        register.set(self);
+        self.builder.unconditionally(|| register.set(self));
         register
     }
 
     /// Like [`Signal::staged`], but 0 after reset: for valid bits and pulses.
     pub fn staged_reset(self, name: &str) -> Signal<'m> {
         let register = self.builder.register_reset(name, self.ty, 0);
-        register.set(self);
+        self.builder.unconditionally(|| register.set(self));
         register
     }
 
@@ -136,7 +137,7 @@ impl<'m> Signal<'m> {
     #[track_caller]
     pub fn sampled(self, name: &str, enable: Signal<'m>) -> Signal<'m> {
         let register = self.builder.register(name, self.ty);
-        self.builder.when(enable, || register.set(self));
+        self.builder.unconditionally(|| _ = self.builder.when(enable, || register.set(self)));
         register
     }
 

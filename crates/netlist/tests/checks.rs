@@ -71,6 +71,16 @@ fn unobserved_registers_are_removed() {
 }
 
 #[test]
+fn a_pipeline_register_made_inside_a_condition_runs_in_every_cycle() {
+    let m = Builder::new("nested", "");
+    let (a, held) = (m.input("a", BYTE), m.register("held", BYTE));
+    m.when(a.is(3), || held.set(a.staged("early")));
+    m.output("y", held);
+    let registers = &m.finish().unwrap().registers;
+    assert_eq!([registers[0].enable.is_some(), registers[1].enable.is_some()], [true, false]);
+}
+
+#[test]
 fn one_name_means_one_module() {
     let m = Builder::new("parent", "");
     m.instance("narrow", inverter("inverter", Ty::BIT)).connect("a", 0);
