@@ -3,6 +3,7 @@
 mod classify;
 mod cosim;
 mod estimate;
+mod generate;
 mod presets;
 mod train;
 
@@ -14,6 +15,8 @@ use crate::output::Outcome;
 pub enum Command {
     /// List the built-in configs, or print one to edit
     Presets(presets::Args),
+    /// Write a core's Verilog and its integration files
+    Generate(generate::Args),
     /// Train a core, test it, and save what it learned
     Train(train::Args),
     /// Classify images with a saved model
@@ -28,6 +31,7 @@ impl Command {
     pub fn run(self) -> Result<Outcome> {
         match self {
             Command::Presets(args) => presets::run(args),
+            Command::Generate(args) => generate::run(args),
             Command::Train(args) => train::run(args),
             Command::Classify(args) => classify::run(args),
             Command::Cosim(args) => cosim::run(args),
