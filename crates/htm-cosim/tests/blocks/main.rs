@@ -1,0 +1,13 @@
+//! Each hardware block alone, in the simulator, against its part of the model; and the latencies
+//! that the blocks declare against the ones that they have.
+
+mod bench;
+mod column_memory;
+mod control;
+mod normalizer;
+mod pcg;
+mod pcw;
+mod tam;
+mod timing;
+mod top_columns;
+mod window;

@@ -1,0 +1,71 @@
+use htm_blocks::zeta::{Sizes, timing};
+use htm_config::Config;
+use htm_cosim::zeta::Driver;
+use htm_cosim::{BuildOptions, Core, RunOptions};
+use htm_model::Table;
+use rand::Rng;
+
+use crate::bench::{for_each_shape, random_bytes};
+
+/// A state whose memories are full. What they hold does not change the cycles of inference.
+fn full_state(sizes: &Sizes) -> Vec<Table> {
+    let tables = sizes.state_tables();
+    let capacity =
+        |id| tables.iter().find(|table| table.id == id).unwrap().largest.unwrap() as usize;
+    tables
+        .iter()
+        .map(|table| {
+            let rows = table.extent.rows(capacity);
+            let values = vec![table.largest.unwrap_or(0) as i32; rows * table.row.lanes];
+            Table { name: table.name.clone(), fields: table.row.lanes, values }
+        })
+        .collect()
+}
+
+fn driver(sizes: &Sizes) -> Driver {
+    let core = Core::build(&Config::Zeta(sizes.config.clone()), &BuildOptions::default()).unwrap();
+    Driver::new(&core, &RunOptions::default()).unwrap()
+}
+
+fn check_inference(sizes: &Sizes) {
+    let mut driver = driver(sizes);
+    driver.load(&full_state(sizes)).unwrap();
+    for images in [1, 2, 9] {
+        let run =
+            driver.classify(&vec![vec![0; sizes.config.image.pixels()]; images], |_| {}).unwrap();
+        assert_eq!(
+            run.cycles,
+            timing::inference_cycles(sizes, images),
+            "{images} of {:?}",
+            sizes.config
+        );
+    }
+}
+
+#[test]
+fn inference_takes_exactly_the_calculated_cycles() {
+    for_each_shape(|sizes, _| check_inference(sizes));
+    for preset in htm_config::PRESETS {
+        let Config::Zeta(config) = Config::preset(preset.name).unwrap();
+        check_inference(&Sizes::new(&config, htm_blocks::Variant::Learning));
+    }
+}
+
+#[test]
+fn training_stays_within_its_bound_in_every_phase() {
+    for_each_shape(|sizes, rng| {
+        let (config, patterns) = (sizes.config, 60);
+        let images: Vec<_> =
+            (0..patterns).map(|_| random_bytes(rng, config.image.pixels(), 256)).collect();
+        let labels: Vec<_> = (0..patterns).map(|_| rng.random_range(0..config.classes)).collect();
+        let phases = driver(sizes).train(&images, &labels, |_| {}).unwrap().phases;
+        let bound = timing::TrainingBound::new(sizes, patterns);
+        let top: u64 = phases[3..].iter().map(|phase| phase.1).sum();
+        let measured = [phases[0].1, phases[1].1, phases[2].1, top];
+        let bounds = [bound.columns, bound.tam, bound.grouping, bound.top];
+        assert!(
+            measured.iter().zip(bounds).all(|(&cycles, bound)| cycles <= bound),
+            "{measured:?} {bound:?}"
+        );
+    });
+}
