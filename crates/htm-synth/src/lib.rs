@@ -1,0 +1,41 @@
+//! Runs Yosys, OpenSTA and nextpnr on a design. `docs/synthesis.md` describes the flows.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Get the area in a cell library | [`map_design`] |
+//! | Get buffered area and static timing too | [`synthesise_asic`] |
+//! | Place and route on an FPGA | [`synthesise_fpga`] |
+//! | Have Yosys count the memory bits | [`count_memory_bits`] |
+
+mod area;
+mod asic;
+mod binding;
+mod buffers;
+mod flat;
+mod folder;
+mod fpga;
+mod gates;
+mod harness;
+mod library;
+mod mapping;
+mod memory_bits;
+mod sources;
+mod timing;
+mod tool;
+
+pub use area::{Area, Areas, ModuleArea, TOP_BLOCK};
+pub use asic::{AsicOptions, AsicReport, Buffers, MAX_TIMED_CELLS, map_design, synthesise_asic};
+pub use buffers::MAX_FANOUT;
+pub use fpga::{DEVICES, Device, FpgaReport, Resources, synthesise_fpga};
+pub use library::Library;
+pub use memory_bits::count_memory_bits;
+pub use timing::{PathPoint, Timing, TimingPath};
+
+/// Hears of each step as it starts.
+pub type Progress<'a> = &'a dyn Fn(&str);
+
+fn period_ns(clock_mhz: f64) -> anyhow::Result<f64> {
+    let is_sane = (0.001..=100_000.0).contains(&clock_mhz);
+    anyhow::ensure!(is_sane, "the clock must be 0.001 to 100000 MHz, not {clock_mhz}");
+    Ok(1000.0 / clock_mhz)
+}
