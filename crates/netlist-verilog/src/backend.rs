@@ -176,11 +176,15 @@ pub(crate) fn verbatim(text: &str) -> VerilogExpression {
     VerilogExpression::Signal(text.replace('[', HIDDEN_BRACKET))
 }
 
-/// The statements between `begin` and `end`, a line each and not indented.
-pub(crate) fn block(statements: Vec<VerilogStatement>) -> String {
+/// An `always @(*)` block, a line for each statement and not indented.
+pub(crate) fn combinational(statements: Vec<VerilogStatement>) -> String {
     let always = verilog_combinatorial(&statements).replace(HIDDEN_BRACKET, "[");
-    let lines = always.trim_start_matches("always @(*) ").trim_end().lines();
-    lines.map(str::trim).collect::<Vec<_>>().join("\n")
+    always.trim_end().lines().map(str::trim).collect::<Vec<_>>().join("\n")
+}
+
+/// The same from `begin` to `end`.
+pub(crate) fn block(statements: Vec<VerilogStatement>) -> String {
+    combinational(statements).trim_start_matches("always @(*) ").to_owned()
 }
 
 /// `target = value;`

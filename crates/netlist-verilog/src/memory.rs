@@ -127,22 +127,19 @@ impl MemoryWrapper {
         )
     }
 
-    pub(crate) fn verilog(&self) -> String {
+    /// The text of its file.
+    pub fn verilog(&self) -> String {
         let mut sheet = Sheet::default();
         let [clock, address, write_enable, write_data, read, read_data] =
             self.ports().map(|port| {
                 let role =
                     if port.direction == Direction::Input { Role::Input } else { Role::Output };
-                sheet.declare(Net::vector(port.name, role, port.width))
+                let lanes = if role == Role::Output { self.banks } else { 1 };
+                sheet.declare(Net { lanes, ..Net::vector(port.name, role, port.width / lanes) })
             });
         let (bank, bits) = (sheet.counter(self.banks), self.row_bits);
-        let register = |name: String| {
-            backend::declaration(Declaration {
-                name,
-                kind: backend::REG,
-                width: bits,
-                signed: false,
-            })
+        let declare = |kind, name: String| {
+            backend::declaration(Declaration { name, kind, width: bits, signed: false })
         };
         let row_at = |address: Expr| Expr::name("rows", false).element(address);
         let store =
@@ -153,8 +150,9 @@ impl MemoryWrapper {
         let data_offset = bank.times(if self.shares_write_data { 0 } else { bits });
         let data = sheet.read(write_data, &0.into(), &data_offset, bits);
         let is_written = sheet.read(write_enable, &0.into(), &bank, 1);
-        let mut lines = vec![register(raw::array("rows", self.depth))];
+        let mut lines = vec![declare(backend::REG, raw::array("rows", self.depth))];
         let mut statements = vec![when(is_written, store(row.clone(), data), Else::None)];
+        let mut word = None;
         let output = if self.is_single_port {
             let writes = sheet.read_all(write_enable);
             let writes = if self.banks > 1 { writes.unary(VerilogOpUnary::Any) } else { writes };
@@ -162,19 +160,27 @@ impl MemoryWrapper {
             let reading = sheet.scratch("reading", 1, 1);
             sheet.assign(reading, &0.into(), 1, value);
             let held = Expr::name("row_q", false);
-            lines.push(register(held.clone().text()));
+            lines.push(declare(backend::REG, held.clone().text()));
             statements.push(when(sheet.read_all(reading), store(held.clone(), row), Else::None));
-            held
+            Sheet::continuous(sheet.place(read_data, &bank, 1), held)
+        } else if self.banks == 1 {
+            Sheet::continuous(sheet.place(read_data, &bank, 1), row_at(sheet.read_all(read)))
         } else {
-            row_at(sheet.read_all(read))
+            // Every bank changes with the address, and Icarus gathers a `reg` far faster than a wire.
+            let gathered = sheet.declare(Net::vector("word", Role::Register, self.banks * bits));
+            let part = sheet.read_all(gathered).part(&bank.times(bits), bits);
+            let shown = Expr::name("row", false);
+            lines.push(declare(backend::WIRE, shown.clone().text()));
+            word = Some(gathered);
+            let showing = Sheet::continuous(shown.clone(), row_at(sheet.read_all(read)));
+            format!("{showing}\n\n{}", backend::combinational(store(part, shown)))
         };
-        let target = match self.banks {
-            1 => sheet.place(read_data, &0.into(), 1),
-            _ => sheet.place(read_data, &0.into(), 1).part(&bank.times(bits), bits),
-        };
-        let assignment = raw::continuous(&backend::assignment(target.ast, output.ast));
-        let paragraphs = [lines.join("\n"), Sheet::clocked(statements), assignment];
+        let paragraphs = [lines.join("\n"), Sheet::clocked(statements), output];
         sheet.add("bank", self.banks, paragraphs.join("\n\n"));
+        if let Some(word) = word {
+            let word = sheet.read_all(word);
+            sheet.assign(read_data, &0.into(), self.banks, word);
+        }
         sheet.finish(&self.name, &self.doc())
     }
 }

@@ -45,6 +45,11 @@ pub(crate) fn check(name: &str) -> Result<()> {
     Ok(())
 }
 
+/// A signal's name without the suffix that shows its role.
+pub(crate) fn stem(name: &str) -> &str {
+    ["_q", "_d", "_o", "_i"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
+}
+
 /// The names taken in one module.
 #[derive(Default)]
 pub(crate) struct Names(HashSet<String>);

@@ -3,9 +3,13 @@
 use netlist::{Axis, BinaryOp, Direction, MemoryRead, Module, Op, SignalId, Statement};
 
 use crate::clocked;
+use crate::names::stem;
 
 /// More operators than this in one expression are hard to read.
 const LONGEST_EXPRESSION: usize = 14;
+
+/// Ends the name of a register's next value.
+const NEXT: &str = "_d";
 
 #[derive(Clone, Default)]
 pub(crate) struct Facts {
@@ -17,7 +21,7 @@ pub(crate) struct Facts {
     pub is_whole: bool,
     /// Its net is a vector rather than an array.
     pub is_packed: bool,
-    /// Only constants reach it.
+    /// A tool may find that it is constant.
     pub is_constant: bool,
     /// How often its expression would be written if it were inlined.
     pub uses: usize,
@@ -49,11 +53,6 @@ struct Root {
     wants_vector: bool,
 }
 
-/// A signal's name without the suffix that shows its role.
-pub(crate) fn stem(name: &str) -> &str {
-    ["_q", "_d", "_o", "_i"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
-}
-
 /// Whether a constant is the lanes `0, 1, 2, ..`, which a loop's counter can give.
 pub(crate) fn counts_up(values: &[u64], width: u32) -> bool {
     values.len() > 2 && width <= 32 && values.iter().copied().eq(0..values.len() as u64)
@@ -83,6 +82,11 @@ impl<'a> Plan<'a> {
     pub fn title(&self, id: SignalId) -> String {
         let made_up = || format!("{}_{}", self[id].feeds, noun(&self.module[id].op));
         self[id].title.clone().unwrap_or_else(made_up)
+    }
+
+    /// Whether one register is all that reads the signal.
+    pub fn is_sampled(&self, id: SignalId) -> bool {
+        self[id].uses == 1 && self[id].title.as_ref().is_some_and(|title| title.ends_with(NEXT))
     }
 
     fn roots(&self) -> Vec<Root> {
@@ -121,7 +125,7 @@ impl<'a> Plan<'a> {
             let register = module[clocked::first_register(statement)].name.as_deref();
             let feeds = stem(register.unwrap_or_default());
             match statement {
-                Statement::Assign { value, .. } => roots.push(root(*value, feeds, "_d")),
+                Statement::Assign { value, .. } => roots.push(root(*value, feeds, NEXT)),
                 Statement::If { condition, then, otherwise } => {
                     roots.push(root(*condition, feeds, "_when"));
                     pending.extend(then.iter().chain(otherwise).rev());
@@ -226,12 +230,26 @@ impl<'a> Plan<'a> {
             Op::Shuffle { axes, .. } => are_vectors && tiling(axes).is_some(),
             _ => false,
         };
-        let is_constant = matches!(node.op, Op::Const(_))
+        let is_uniform =
+            |id: SignalId| matches!(&module[id].op, Op::Const(values) if values.len() == 1);
+        let is_zero = |id: SignalId| module[id].op == Op::Const(vec![0]);
+        let folds = match node.op {
+            Op::Const(_) => true,
+            Op::Binary(BinaryOp::Shl | BinaryOp::Shr, a, b) => is_zero(a) || self[b].is_constant,
+            Op::Binary(BinaryOp::Mul, a, b) => is_zero(a) || is_zero(b),
+            Op::Binary(BinaryOp::Sub | BinaryOp::Xor | BinaryOp::AbsDiff, a, b) => a == b,
+            Op::Select { source, .. } | Op::Lookup { table: source, .. } => is_uniform(source),
+            _ => false,
+        };
+        let is_constant = folds
             || (!operands.is_empty() && operands.iter().all(|&operand| self[operand].is_constant));
-        let is_vector =
-            matches!(node.op, Op::Register(_) | Op::Select { .. }) || node.ty.width == 1;
+        let is_vector = match node.op {
+            Op::Register(_) | Op::Select { .. } => true,
+            Op::Cast(source) => self[source].is_packed,
+            _ => false,
+        };
         let facts = &mut self.facts[id.0];
-        facts.is_packed |= is_whole || is_vector;
+        facts.is_packed |= is_whole || is_vector || node.ty.width == 1;
         (facts.is_whole, facts.is_constant) = (is_whole, is_constant);
     }
 }

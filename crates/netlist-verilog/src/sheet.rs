@@ -1,17 +1,24 @@
 //! A Verilog module being written: its nets, which of their bits are read, and its body.
 
+use std::collections::HashMap;
+
 use rust_hdl::core::ast::{VerilogOpUnary, VerilogStatement};
 
 use crate::backend::{self, Declaration};
 use crate::expr::Expr;
 use crate::index::Index;
-use crate::names::Names;
+use crate::names::{Names, stem};
 use crate::{layout, raw};
 
 /// Verilator unrolls no longer generate loop unless it is told to.
 const LONGEST_LOOP: usize = 1024;
 
-#[derive(Clone, Copy, PartialEq)]
+/// Icarus converts all of a vector for each of its readers whenever one of its drivers changes,
+/// which takes seconds a cycle. So a vector this long, with this many drivers, is copied once.
+const MANY_BITS: usize = 64;
+const MANY_DRIVERS: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct NetId(usize);
 
 #[derive(Clone, PartialEq)]
@@ -33,6 +40,8 @@ pub(crate) struct Net {
     pub signed: bool,
     /// An array of lanes, which simulators need not pack, rather than one vector.
     pub is_array: bool,
+    /// Only a clocked block reads it.
+    pub is_sampled: bool,
     pub doc: String,
 }
 
@@ -40,7 +49,8 @@ impl Net {
     /// An unsigned vector of one lane.
     pub fn vector(name: &str, role: Role, width: usize) -> Net {
         let name = name.to_owned();
-        Net { name, role, lanes: 1, width, signed: false, is_array: false, doc: String::new() }
+        let (signed, is_array, is_sampled) = (false, false, false);
+        Net { name, role, lanes: 1, width, signed, is_array, is_sampled, doc: String::new() }
     }
 
     fn declared_width(&self) -> usize {
@@ -65,6 +75,10 @@ pub(crate) struct Sheet {
     driver: Vec<usize>,
     items: Vec<Item>,
     genvar: Option<String>,
+    /// The net in which each vector of many drivers is put together.
+    parts: HashMap<NetId, NetId>,
+    /// Copies from those nets, which follow the next item.
+    copies: Vec<String>,
 }
 
 impl std::ops::Index<NetId> for Sheet {
@@ -119,8 +133,25 @@ impl Sheet {
 
     /// `count` lanes from `lane`, for the next item to drive.
     pub fn place(&mut self, id: NetId, lane: &Index, count: usize) -> Expr {
-        self.driver[id.0] = self.items.len();
-        self.select(id, lane, &0.into(), count * self[id].width)
+        let Net { lanes, width, is_array, is_sampled, .. } = self[id];
+        let is_slow = lanes >= count * MANY_DRIVERS && lanes * width > MANY_BITS;
+        let driven = if is_slow && !is_array && !is_sampled { self.parts_of(id) } else { id };
+        self.driver[id.0] = self.items.len() + usize::from(driven != id);
+        self.driver[driven.0] = self.items.len();
+        self.select(driven, lane, &0.into(), count * width)
+    }
+
+    fn parts_of(&mut self, id: NetId) -> NetId {
+        if !self.parts.contains_key(&id) {
+            let name = self.names.fresh(&format!("{}_parts", stem(&self.nets[id.0].name)));
+            let net =
+                Net { lanes: self[id].lanes, ..Net::vector(&name, Role::Wire, self[id].width) };
+            let parts = self.declare(net);
+            let copy = Sheet::continuous(Expr::name(&self[id].name, false), self.read_all(parts));
+            self.copies.push(copy);
+            self.parts.insert(id, parts);
+        }
+        self.parts[&id]
     }
 
     /// The counter of a loop of `passes`; for a single pass, the constant 0.
@@ -133,14 +164,20 @@ impl Sheet {
 
     /// Drives `count` lanes from `lane`, in each pass of the loop that `lane` depends on.
     pub fn assign(&mut self, id: NetId, lane: &Index, count: usize, value: Expr) {
-        let text =
-            raw::continuous(&backend::assignment(self.place(id, lane, count).ast, value.ast));
+        let text = Sheet::continuous(self.place(id, lane, count), value);
         self.add(&self[id].name.clone(), lane.values().len(), text);
     }
 
     /// Adds to the body, in a loop named after `label` if there are several `passes`.
     pub fn add(&mut self, label: &str, passes: usize, text: String) {
         self.items.push(Item { label: label.to_owned(), passes, text });
+        let copies = self.copies.drain(..);
+        self.items.extend(copies.map(|text| Item { label: String::new(), passes: 1, text }));
+    }
+
+    /// The text of a continuous assignment.
+    pub fn continuous(target: Expr, value: Expr) -> String {
+        raw::continuous(&backend::assignment(target.ast, value.ast))
     }
 
     /// The text of a clocked block.

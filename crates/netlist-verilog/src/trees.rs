@@ -5,8 +5,8 @@ use rust_hdl::core::ast::VerilogOp;
 
 use crate::expr::Expr;
 use crate::index::Index;
+use crate::names::stem;
 use crate::operators::{bit_reduction, winner};
-use crate::plan::stem;
 use crate::sheet::NetId;
 use crate::writer::Writer;
 

@@ -141,6 +141,7 @@ impl Writer<'_> {
             width: ty.width as usize,
             signed: ty.signed && ty.lanes == 1,
             is_array: !is_packed,
+            is_sampled: self.plan.is_sampled(id),
             doc: format!("{} {shape}", node.doc.as_deref().unwrap_or_default()).trim().to_owned(),
         });
         self.nets.insert(id, net);
@@ -193,6 +194,7 @@ impl Writer<'_> {
         match &node.op {
             Op::Cast(source)
                 if self.module[*source].ty.lanes == lanes
+                    && (is_vector || !self.plan[*source].is_packed)
                     && !self.nets.contains_key(source)
                     && !matches!(self.module[*source].op, Op::Const(_)) =>
             {

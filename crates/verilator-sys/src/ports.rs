@@ -36,23 +36,22 @@ impl Port {
     }
 }
 
-/// Reads lines such as `VL_IN8(&name,7,0);`.
+/// Reads the header's section of ports, whose lines are like `VL_IN8(&name,7,0);`.
 pub(crate) fn parse(header: &str) -> Result<Vec<Port>> {
+    let section = header.lines().map(str::trim).skip_while(|line| *line != "// PORTS");
+    let declarations =
+        section.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("//"));
+    let refusal = |line| format!("a port of the top module is not a plain vector: {line}");
+    declarations.map(|line| port(line).ok_or_else(|| Error::Unsupported(refusal(line)))).collect()
+}
+
+fn port(line: &str) -> Option<Port> {
     let kinds = [
         ("VL_INOUT", Direction::Inout),
         ("VL_IN", Direction::Input),
         ("VL_OUT", Direction::Output),
     ];
-    let declared = header.lines().map(str::trim).filter_map(|line| {
-        let (_, direction) = kinds.iter().find(|(prefix, _)| line.starts_with(prefix))?;
-        Some(port(line, *direction).ok_or_else(|| {
-            Error::Unsupported(format!("a port of the top module is not a plain vector: {line}"))
-        }))
-    });
-    declared.collect()
-}
-
-fn port(line: &str, direction: Direction) -> Option<Port> {
+    let (_, direction) = kinds.into_iter().find(|(prefix, _)| line.starts_with(prefix))?;
     let mut fields = line.split_once("(&")?.1.strip_suffix(");")?.split(',');
     let member = fields.next().filter(|member| !member.contains('['))?;
     let mut bound = || fields.next()?.trim().parse::<isize>().ok();

@@ -80,13 +80,14 @@ fn memories_agree_and_yosys_counts_their_bits() {
         memory(&m, &format!("{kind}_plain"), 8, 1, Ty::signed(64), 1);
         memory(&m, &format!("{kind}_again"), 8, 1, Ty::unsigned(16).lanes(4), 1);
         memory(&m, &format!("{kind}_split"), 5, 3, Ty::signed(7).lanes(11), 3);
+        memory(&m, &format!("{kind}_many"), 2, 9, Ty::unsigned(8), 1);
         memory(&m, &format!("{kind}_shared"), 5, 3, Ty::signed(7).lanes(11), 1);
     }
     let bench = Bench::new(m);
     bench.check(25, 200);
 
     let design = bench.design();
-    assert_eq!(netlist_verilog::emit(design).unwrap().len(), 11, "a shape has one wrapper");
+    assert_eq!(netlist_verilog::emit(design).unwrap().len(), 13, "a shape has one wrapper");
     let statistics = bench.yosys("proc; flatten");
     let counted = statistics.lines().find(|line| line.contains("memory bits")).unwrap();
     let bits: u64 = design.memories().iter().map(|(_, memory)| memory.bits()).sum();

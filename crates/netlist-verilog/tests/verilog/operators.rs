@@ -52,8 +52,19 @@ fn comparisons_with_the_ends_of_a_range_pass_lint() {
     m.output("listed", m.constants(count.ty(), [7, 0, 3]).min(count));
     m.output("padded", count.pad(1, 1).gt(count));
     m.output("never", count.lt(zero));
+    m.output("shifted", count.lt(m.constant(count.ty(), 0).shift_left(count)));
+    m.output("cancelled", count.lt(count ^ count));
     m.output("distance", count.abs_diff(0) ^ count.abs_diff(7));
     Bench::new(m).check(0, 40);
+}
+
+#[test]
+fn a_selected_run_drives_a_wire_that_is_read_by_lanes() {
+    let m = Builder::new("run", "");
+    let (lanes, run) = (Ty::unsigned(6).lanes(7), m.wire("run", Ty::unsigned(6).lanes(3)));
+    run.drive(m.input("lanes", lanes).select_run(m.input("index", Ty::unsigned(2)), 2, 3));
+    m.output("total", run.sum());
+    Bench::new(m).check(0, 20);
 }
 
 #[test]
