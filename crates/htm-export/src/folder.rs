@@ -27,7 +27,9 @@ pub struct Written {
     pub kept: Vec<String>,
 }
 
-pub(crate) fn update(folder: &Path, manifest: &str, files: &Files) -> Result<Written> {
+/// Writes `files` into `folder` as [`Package::write`](crate::Package::write) does, and records
+/// them in the file `manifest` there.
+pub fn update(folder: &Path, manifest: &str, files: &Files) -> Result<Written> {
     ensure!(!folder.as_os_str().is_empty(), "the folder has no name; `.` is the current one");
     ensure!(folder.is_dir() || !folder.exists(), "it is a file, not a folder");
     fs::create_dir_all(folder)?;

@@ -14,8 +14,14 @@
 //! ```
 
 mod compatible;
+mod contents;
 mod folder;
+mod interface;
 mod manifest;
+mod render;
+mod state;
+mod structure;
+mod vectors;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -26,7 +32,7 @@ use htm_config::Config;
 use htm_model::ModelFile;
 
 pub use compatible::check_model;
-pub use folder::Written;
+pub use folder::{Written, update as update_folder};
 
 /// What to put in a package. The default is a whole core that learns.
 #[derive(Clone, Debug)]
@@ -81,6 +87,11 @@ impl Package {
         let mut files: Files = modules.into_iter().map(|file| (file.name, file.text)).collect();
         files.insert(format!("{name}.config.json"), config.to_json());
         files.insert(format!("{name}.f"), verilog.join("\n") + "\n");
+        let facts = contents::facts(config, &design, name, &verilog);
+        files.extend(match options.block {
+            Some(_) => contents::of_block(name, &facts)?,
+            None => contents::of_core(config, options.variant, options.model, &design, facts)?,
+        });
         Ok(Package {
             verilog: verilog.iter().map(|path| format!("{home}{path}")).collect(),
             files: files.into_iter().map(|(path, text)| (format!("{home}{path}"), text)).collect(),

@@ -1,0 +1,10 @@
+//! The package as its users meet it: on disk, and in the tools that read it.
+
+mod driver;
+mod folder;
+mod fresh;
+mod models;
+mod support;
+mod testbench;
+mod text;
+mod tools;
