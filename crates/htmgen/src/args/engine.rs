@@ -13,9 +13,9 @@ use tempfile::TempDir;
 
 use crate::output::{Kind, Meter, OutputFile};
 
-/// From here on, Verilator's optimised build repays its time. Build time and the cost of a cycle
-/// both grow with the design, so one figure serves every size.
-const LONG_RUN_CYCLES: u64 = 200_000;
+/// From here on, Verilator's optimised build repays its time; `docs/verilog.md` has the figures.
+/// Build time and the cost of a cycle both grow with the design, so one limit serves every size.
+const LONG_RUN_CYCLES: u64 = 2_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Engine {
@@ -34,7 +34,7 @@ pub struct EngineArgs {
     #[arg(long, value_enum, ignore_case = true, default_value = "model")]
     engine: Engine,
     /// Write the RTL's signals to this VCD file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = super::file_path())]
     waveform: Option<PathBuf>,
     /// Start the waveform at this cycle
     #[arg(long, value_name = "CYCLE", requires = "waveform")]

@@ -4,6 +4,18 @@ mod config;
 mod data;
 mod engine;
 
+use std::path::{PathBuf, is_separator};
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
+
 pub use config::{ConfigArgs, VariantArgs};
 pub use data::{Sets, TestArgs, TestSet, TrainingArgs};
 pub use engine::{EngineArgs, Rtl, build_core, expected_cycles};
+
+/// Parses the path of a file to write. `out/` would only fail once the run is over.
+pub fn file_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.to_string_lossy().ends_with(is_separator) {
+        true => Err("this names a folder; add a file name"),
+        false => Ok(path),
+    })
+}

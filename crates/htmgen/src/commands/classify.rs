@@ -7,7 +7,7 @@ use htm_config::Config;
 use htm_model::ModelFile;
 use serde_json::{Map, Value};
 
-use crate::args::{EngineArgs, Rtl, TestArgs, TestSet, expected_cycles};
+use crate::args::{EngineArgs, Rtl, TestArgs, TestSet, expected_cycles, file_path};
 use crate::output::{Kind, Outcome, OutputFile, predictions};
 use crate::testing::Testing;
 
@@ -16,7 +16,7 @@ pub struct Args {
     /// A file from `htmgen train --out`
     model: PathBuf,
     /// Write each image's class and beliefs to this CSV file
-    #[arg(long, value_name = "CSV", alias = "predictions")]
+    #[arg(long, value_name = "CSV", value_parser = file_path())]
     out: Option<PathBuf>,
     #[command(flatten)]
     data: TestArgs,

@@ -9,7 +9,7 @@ use htm_cosim::{BuildOptions, EngineKind, Mismatch, Report, RunOptions};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::args::{ConfigArgs, TrainingArgs, VariantArgs, build_core, expected_cycles};
+use crate::args::{ConfigArgs, TrainingArgs, VariantArgs, build_core, expected_cycles, file_path};
 use crate::output::{Kind, Meter, Outcome, OutputFile};
 
 /// Without a test set, results are compared on this many of the training images.
@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long)]
     pauses: bool,
     /// The VCD file for the cycles before a mismatch [default: in a new temporary folder]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = file_path())]
     waveform: Option<PathBuf>,
     #[command(flatten)]
     data: TrainingArgs,

@@ -10,7 +10,7 @@ use htm_data::{Dataset, PixelRange};
 use htm_model::{ModelFile, Table, ZetaModel};
 use serde_json::{Value, json};
 
-use crate::args::{ConfigArgs, EngineArgs, Rtl, Sets, TrainingArgs, expected_cycles};
+use crate::args::{ConfigArgs, EngineArgs, Rtl, Sets, TrainingArgs, expected_cycles, file_path};
 use crate::output::{Meter, Outcome};
 use crate::testing::Testing;
 
@@ -19,7 +19,7 @@ pub struct Args {
     #[command(flatten)]
     config: ConfigArgs,
     /// Save the trained state to this file
-    #[arg(long, value_name = "MODEL")]
+    #[arg(long, value_name = "MODEL", value_parser = file_path())]
     out: Option<PathBuf>,
     #[command(flatten)]
     data: TrainingArgs,

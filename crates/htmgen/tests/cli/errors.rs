@@ -68,6 +68,7 @@ fn outputs_are_checked_before_the_run_and_spare_other_files() {
             |path| folder.command(&format!("{line} {path}")).env("PATH", "").output().unwrap();
         assert_refused(&run("notes"), "it exists");
         assert_refused(&run("absent/file"), "absent");
+        assert_refused(&run("absent/"), "names a folder");
     }
     assert_eq!(folder.read("notes"), "mine");
     folder.refuses("train tiny --engine sim --out same --waveform ./same", "two outputs");
