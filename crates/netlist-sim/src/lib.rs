@@ -22,10 +22,18 @@
 //! ```
 
 mod activity;
+mod arena;
+mod code;
 mod coverage;
-mod engine;
+mod emit;
+mod flatten;
+mod graph;
 mod hierarchy;
+mod layout;
+mod program;
+mod schedule;
 mod simulator;
+mod tasks;
 mod waveform;
 
 pub use activity::{Activity, MemoryActivity, SignalActivity};

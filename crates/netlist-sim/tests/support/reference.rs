@@ -109,11 +109,11 @@ impl Reference {
         if outer.len() == lanes { outer } else { outer[copy * lanes..][..lanes].to_vec() }
     }
 
-    /// Past the end any word is right; this takes the last.
+    /// Past the end any word is right; the simulator gives zeros.
     fn word(&mut self, scope: usize, memory: usize, address: SignalId) -> Lanes {
         let address = self.value(scope, address)[0] as usize;
         let words = &self.scopes[scope].words[memory];
-        words[address.min(words.len() - 1)].clone()
+        words.get(address).cloned().unwrap_or_else(|| vec![0; words[0].len()])
     }
 
     pub fn tick(&mut self) {
@@ -131,7 +131,9 @@ impl Reference {
                 let address = self.value(scope, memory.address)[0] as usize;
                 let enables = self.value(scope, memory.write_enable);
                 let data = self.value(scope, memory.write_data);
-                for (i, lane) in after.words[number].get_mut(address).into_iter().flatten().enumerate() {
+                for (i, lane) in
+                    after.words[number].get_mut(address).into_iter().flatten().enumerate()
+                {
                     if enables[i / memory.row.lanes] == 1 {
                         *lane = data[i % data.len()];
                     }
