@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use anyhow::{Result, bail};
+use htm_budget::TOP_BLOCK;
 use serde::Serialize;
 
 use crate::gates::GateModule;
@@ -77,9 +78,6 @@ pub struct Areas {
     /// Each module by its name in Verilog.
     pub modules: BTreeMap<String, ModuleArea>,
 }
-
-/// The block that stands for the top module's own cells.
-pub const TOP_BLOCK: &str = "(top)";
 
 /// The netlist's name for an instance that Verilog calls `u_name` or `g_name[3].u_name`.
 pub(crate) fn block_name(instance: &str) -> &str {

@@ -68,6 +68,11 @@ impl AsicReport {
     }
 }
 
+/// Writes the design's Verilog with its memories bound, and models of the macros, to `folder/rtl`.
+pub fn write_bound_verilog(design: &Design, library: &Library, folder: &Path) -> Result<()> {
+    Folder::prepare(folder, &Bound::new(design, library)?.files()).map(drop)
+}
+
 /// Maps a design to the library with Yosys, and measures it.
 ///
 /// The scripts and results stay in `folder`, where a later run maps only the modules that changed.

@@ -81,7 +81,6 @@ fn grow_tree<'a>(
     limit: usize,
     scope: usize,
 ) -> usize {
-    // The fewest buffers that will do have some room to spare, and the last one leaves it unused.
     while loads.len() > limit {
         let (input, output) = add_buffer(flat, library, net, scope);
         let mut deepest = 0;

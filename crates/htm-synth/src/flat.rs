@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::ops::Range;
 
-use crate::area::{TOP_BLOCK, block_name};
+use htm_budget::TOP_BLOCK;
+
+use crate::area::block_name;
 use crate::gates::{Bit, GateModule};
 use crate::library::{Cell, CellKind, Library};
 

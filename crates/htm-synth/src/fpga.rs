@@ -3,21 +3,25 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use htm_budget::TOP_BLOCK;
 use htm_budget::packing::FpgaFamily;
 use netlist::Design;
 use serde::{Deserialize, Serialize};
 
-use crate::area::{TOP_BLOCK, block_name};
-use crate::folder::Folder;
+use crate::area::block_name;
+use crate::folder::{Files, Folder};
 use crate::gates::{GateDesign, GateModule};
 use crate::harness::harness;
 use crate::timing::{PathPoint, TimingPath};
-use crate::tool::{NEXTPNR_ECP5, NEXTPNR_ICE40, YOSYS};
+use crate::tool::{NEXTPNR_ECP5, NEXTPNR_ICE40, Program, YOSYS};
 use crate::{Progress, memory_bits, period_ns};
 
+const SCRIPT: &str = "fpga.ys";
 const NETLIST: &str = "results/fpga.json";
 const REPORT: &str = "results/nextpnr.json";
+/// How nextpnr says that the cells, once packed and with the harness, do not fit after all.
+const NO_ROOM: [&str; 3] = ["Unable to place", "Unable to find legal", "Failed to expand region"];
 
 /// An FPGA, in its slowest speed grade.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +56,7 @@ impl Device {
         Device { name, family, capacity, nextpnr }
     }
 
-    fn synth_command(&self) -> &'static str {
+    pub(crate) fn synth_command(&self) -> &'static str {
         match self.family {
             // A multiplexer wider than four inputs takes up to eight LUTs where three would do.
             FpgaFamily::Ecp5 => "synth_ecp5 -nowidelut",
@@ -76,7 +80,7 @@ pub struct Resources {
 }
 
 impl Resources {
-    fn of(module: &GateModule) -> Resources {
+    pub(crate) fn of(module: &GateModule) -> Resources {
         let mut used = Resources::default();
         for cell in module.cells.values() {
             match cell.kind.as_str() {
@@ -116,9 +120,33 @@ pub struct FpgaReport {
     pub critical_path: Option<TimingPath>,
 }
 
-/// Synthesises a design with Yosys and, if it fits the device, places and routes it with nextpnr.
-///
-/// The scripts and results stay in `folder`.
+/// Synthesises a design with Yosys, and counts what it takes. The files stay in `folder`.
+pub fn map_fpga(design: &Design, device: Device, folder: &Path) -> Result<Resources> {
+    let yosys = YOSYS.find()?;
+    map(&yosys, &Folder::prepare(folder, &files(design, device)?)?, design)
+}
+
+fn files(design: &Design, device: Device) -> Result<Files> {
+    let mut files = memory_bits::files(design)?;
+    let verilog = files.keys().filter(|path| path.ends_with(".v"));
+    let reads: String = verilog.map(|path| format!("read_verilog {path}\n")).collect();
+    let (synth, (top, harness)) = (device.synth_command(), harness(design));
+    let script = format!(
+        "# Run it from this folder: yosys {SCRIPT}\n\
+         {reads}read_verilog harness.v\n{synth} -top {top} -json {NETLIST}\n"
+    );
+    files.extend([("harness.v".into(), harness), (SCRIPT.into(), script)]);
+    Ok(files)
+}
+
+fn map(yosys: &Program, folder: &Folder, design: &Design) -> Result<Resources> {
+    yosys.run(folder.path, &[SCRIPT], "results/fpga.log")?;
+    let gates: GateDesign = folder.read_json(NETLIST)?;
+    let core = gates.modules.get(&design.full_name(design.top()));
+    Ok(Resources::of(core.context("Yosys dissolved the design")?))
+}
+
+/// Does what [`map_fpga`] does and, if the design fits, places and routes it with nextpnr.
 pub fn synthesise_fpga(
     design: &Design,
     device: Device,
@@ -127,33 +155,21 @@ pub fn synthesise_fpga(
     progress: Progress,
 ) -> Result<FpgaReport> {
     period_ns(clock_mhz)?;
-    ensure!(design.top().needs_clock(), "the design has no clock to time it against");
     let nextpnr = if device.family == FpgaFamily::Ecp5 { NEXTPNR_ECP5 } else { NEXTPNR_ICE40 };
     let (yosys, nextpnr) = (YOSYS.find()?, nextpnr.find()?);
-    let (core, (top, harness)) = (design.full_name(design.top()), harness(design));
     let arguments = format!(
         "{} --json {NETLIST} --freq {clock_mhz} --seed 1 --timing-allow-fail --report {REPORT}",
         device.nextpnr
     );
-    let mut files = memory_bits::files(design)?;
-    let verilog = files.keys().filter(|path| path.ends_with(".v"));
-    let reads: String = verilog.map(|path| format!("read_verilog {path}\n")).collect();
-    let synth = device.synth_command();
-    let script = format!(
-        "# Run it from this folder: yosys fpga.ys\n\
-         {reads}read_verilog harness.v\n{synth} -top {top} -json {NETLIST}\n"
-    );
+    let mut files = files(design, device)?;
     let route = format!("# Run it from this folder: sh route.sh\n{} {arguments}\n", nextpnr.name);
-    let scripts = [("harness.v", harness), ("fpga.ys", script), ("route.sh", route)];
-    files.extend(scripts.map(|(path, text)| (path.to_owned(), text)));
+    files.insert("route.sh".into(), route);
     let folder = Folder::prepare(folder, &files)?;
     folder.discard(REPORT)?;
 
     progress("synthesising with Yosys");
-    let memory_bits = memory_bits::run(&yosys, &folder, &core)?;
-    yosys.run(folder.path, &["fpga.ys"], "results/fpga.log")?;
-    let gates: GateDesign = folder.read_json(NETLIST)?;
-    let used = Resources::of(gates.modules.get(&core).context("Yosys dissolved the design")?);
+    let memory_bits = memory_bits::run(&yosys, &folder, &design.full_name(design.top()))?;
+    let used = map(&yosys, &folder, design)?;
     let tools = vec![yosys.version, nextpnr.version.clone()];
     let mut report = FpgaReport { tools, memory_bits, used, fmax_mhz: None, critical_path: None };
     if used.named().iter().zip(device.capacity.named()).any(|(used, has)| used.1 > has.1) {
@@ -161,7 +177,13 @@ pub fn synthesise_fpga(
     }
 
     progress("placing and routing with nextpnr");
-    nextpnr.run(folder.path, &arguments.split(' ').collect::<Vec<_>>(), "results/nextpnr.log")?;
+    let arguments: Vec<_> = arguments.split(' ').collect();
+    match nextpnr.run(folder.path, &arguments, "results/nextpnr.log") {
+        Err(error) if NO_ROOM.iter().any(|words| error.to_string().contains(words)) => {
+            return Ok(report);
+        }
+        outcome => outcome?,
+    }
     let routed: Routed = folder.read_json(REPORT)?;
     let fmax = routed.fmax.values().map(|clock| clock.achieved).reduce(f64::min);
     report.fmax_mhz = Some(fmax.context("nextpnr found no path to time")?);

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Get the area in a cell library | [`map_design`] |
 //! | Get buffered area and static timing too | [`synthesise_asic`] |
+//! | Count LUTs and block RAMs | [`map_fpga`] |
 //! | Place and route on an FPGA | [`synthesise_fpga`] |
 //! | Have Yosys count the memory bits | [`count_memory_bits`] |
 
@@ -11,6 +12,7 @@ mod area;
 mod asic;
 mod binding;
 mod buffers;
+mod calibrate;
 mod flat;
 mod folder;
 mod fpga;
@@ -23,10 +25,11 @@ mod sources;
 mod timing;
 mod tool;
 
-pub use area::{Area, Areas, ModuleArea, TOP_BLOCK};
-pub use asic::{AsicOptions, AsicReport, Buffers, MAX_TIMED_CELLS, map_design, synthesise_asic};
+pub use area::{Area, Areas, ModuleArea};
+pub use asic::{AsicOptions, AsicReport, Buffers, MAX_TIMED_CELLS, map_design, synthesise_asic, write_bound_verilog};
 pub use buffers::MAX_FANOUT;
-pub use fpga::{DEVICES, Device, FpgaReport, Resources, synthesise_fpga};
+pub use calibrate::{calibrate_cells, calibrate_fpga, map_to_fpga};
+pub use fpga::{DEVICES, Device, FpgaReport, Resources, map_fpga, synthesise_fpga};
 pub use library::Library;
 pub use memory_bits::count_memory_bits;
 pub use timing::{PathPoint, Timing, TimingPath};

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
+use htm_budget::TOP_BLOCK;
 use netlist::CLOCK;
 use serde::Serialize;
 
-use crate::area::TOP_BLOCK;
 use crate::flat::Flat;
 use crate::folder::{Files, Folder};
 use crate::library::{CellKind, Library};
@@ -16,7 +16,7 @@ pub(crate) const NETLIST: &str = "results/netlist.v";
 const CONSTRAINTS: &str = "constraints.sdc";
 
 /// The part of the period that the outside takes, at each input and at each output.
-const PORT_DELAY_SHARE: f64 = 0.3;
+const PORT_DELAY_SHARE: f64 = 0.2;
 const PORT_LOAD_PF: f64 = 0.02;
 /// What is set aside for the skew and jitter of a clock tree that does not exist yet.
 const CLOCK_UNCERTAINTY_NS: f64 = 0.25;

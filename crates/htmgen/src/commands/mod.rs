@@ -5,6 +5,7 @@ mod cosim;
 mod estimate;
 mod generate;
 mod presets;
+mod synth;
 mod train;
 
 use anyhow::Result;
@@ -25,6 +26,8 @@ pub enum Command {
     Cosim(cosim::Args),
     /// Calculate a core's budget, without any external tool
     Estimate(estimate::Args),
+    /// Measure area and clock with Yosys, and OpenSTA or nextpnr
+    Synth(synth::Args),
 }
 
 impl Command {
@@ -36,6 +39,7 @@ impl Command {
             Command::Classify(args) => classify::run(args),
             Command::Cosim(args) => cosim::run(args),
             Command::Estimate(args) => estimate::run(args),
+            Command::Synth(args) => synth::run(args),
         }
     }
 }
