@@ -17,6 +17,19 @@ pub enum FpgaFamily {
     Ecp5,
 }
 
+impl FpgaFamily {
+    /// Every family.
+    pub const ALL: [FpgaFamily; 2] = [FpgaFamily::Ice40, FpgaFamily::Ecp5];
+
+    /// Its name, which is also that of its built-in tech.
+    pub fn name(self) -> &'static str {
+        match self {
+            FpgaFamily::Ice40 => "ice40",
+            FpgaFamily::Ecp5 => "ecp5",
+        }
+    }
+}
+
 /// A kind of RAM cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RamKind {
@@ -35,6 +48,13 @@ pub struct FpgaPacking {
     pub cells: usize,
     /// Slices of the address range, which a multiplexer joins.
     pub slices: usize,
+}
+
+impl FpgaPacking {
+    /// How many of its cells are LUT RAM.
+    pub fn lut_rams(self) -> u64 {
+        if self.kind == RamKind::Lut { self.cells as u64 } else { 0 }
+    }
 }
 
 /// One way to use a RAM cell.

@@ -70,7 +70,8 @@ pub fn calibrate_fpga(family: FpgaFamily, folder: &Path) -> Result<Tech> {
             let measured = used[&design.full_name(module)].luts as f64;
             return Sample { counts: logic::count(module, Fabric::Luts(family)), measured };
         };
-        let (shape, wrapper) = (Shape::of(memory), netlist_verilog::memory_wrapper(&design, memory));
+        let (shape, wrapper) =
+            (Shape::of(memory), netlist_verilog::memory_wrapper(&design, memory));
         let (counts, ram_luts) = match pack_fpga(shape, family) {
             Some(ram) => (logic::fpga_ram_glue(shape, ram), ram.lut_rams() * LUTS_PER_LUT_RAM),
             None => (logic::flip_flop_memory(shape), 0),
@@ -78,7 +79,8 @@ pub fn calibrate_fpga(family: FpgaFamily, folder: &Path) -> Result<Tech> {
         Sample { counts, measured: used[&wrapper.name].luts.saturating_sub(ram_luts) as f64 }
     };
     let samples: Vec<_> = primitives.iter().map(sample).collect();
-    let free: PerPart = [Part::FlipFlop, Part::Multiplier, Part::StoredBit].map(|p| (p, 0.0)).into();
+    let free: PerPart =
+        [Part::FlipFlop, Part::Multiplier, Part::StoredBit].map(|p| (p, 0.0)).into();
     let (prices, primitive_error) = fit::prices(&samples, free, FEW_LUTS);
     Ok(Tech {
         version: TECH_VERSION,

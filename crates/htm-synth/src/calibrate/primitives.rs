@@ -81,7 +81,8 @@ impl Catalogue {
         self.binary("less", &widths, |a, b| a.lt(b));
         self.binary("min", &widths, |a, b| a.min(b));
         self.binary("equal", &widths[..2], |a, b| a.is(b));
-        let narrow = [unsigned(2, 4), Ty::signed(4).lanes(4), unsigned(5, 4), Ty::signed(8).lanes(2)];
+        let narrow =
+            [unsigned(2, 4), Ty::signed(4).lanes(4), unsigned(5, 4), Ty::signed(8).lanes(2)];
         self.binary("difference", &narrow, |a, b| a.abs_diff(b));
         self.binary("times", &[unsigned(5, 1), Ty::signed(6), Ty::signed(10)], |a, b| a.times(b));
         self.binary("shift", &widths[1..], |a, b| a.shift_right(b.bits(0, 4)));

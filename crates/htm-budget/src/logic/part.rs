@@ -1,0 +1,74 @@
+//! The parts that logic is counted in, and that a tech file prices.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// A gate in a role. Synthesis packs gates into cells differently in each, so each has its price.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    /// A two-input And or Or.
+    And,
+    /// One that only feeds another.
+    InnerAnd,
+    /// A two-input Xor.
+    Xor,
+    /// A two-way multiplexer.
+    Mux,
+    /// One that only feeds another gate.
+    InnerMux,
+    /// One that gives a minimum or a maximum.
+    WinnerMux,
+    /// An And in a table of constants.
+    TableAnd,
+    /// A multiplexer in a table of constants.
+    TableMux,
+    /// An Xor of a test for equality.
+    EqualXor,
+    /// A gate of an ordering.
+    Compare,
+    /// A gate of an adder's carries.
+    AdderCarry,
+    /// An Xor of an adder.
+    AdderXor,
+    /// A gate of a subtractor's borrows.
+    SubtractorCarry,
+    /// An Xor of a subtractor.
+    SubtractorXor,
+    /// A gate of an absolute difference's borrows.
+    DifferenceCarry,
+    /// An Xor of an absolute difference.
+    DifferenceXor,
+    /// A gate of the carries in a carry-save tree.
+    SumCarry,
+    /// An Xor in a carry-save tree.
+    SumXor,
+    /// A bit of a partial product.
+    Product,
+    /// A flip-flop.
+    FlipFlop,
+    /// The multiplexer of a flip-flop's enable.
+    HoldMux,
+    /// The gate of a flip-flop's reset.
+    Reset,
+    /// The gates that hold one bit of a memory of flip-flops.
+    StoredBit,
+    /// One more input to a memory's read multiplexer.
+    ReadMux,
+    /// The write decoder of one row.
+    RowDecoder,
+    /// A gate that shares the LUT of its reader.
+    Absorbed,
+    /// An FPGA's hard multiplier.
+    Multiplier,
+}
+
+/// How many there are of each part, or what each costs.
+pub type PerPart = BTreeMap<Part, f64>;
+
+/// The cost of `counts` at `prices`.
+pub fn cost(counts: &PerPart, prices: &PerPart) -> f64 {
+    let costs = counts.iter().map(|(part, count)| count * prices.get(part).unwrap_or(&0.0));
+    costs.fold(0.0, |sum, cost| sum + cost)
+}
