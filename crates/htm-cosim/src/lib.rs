@@ -5,6 +5,8 @@
 //! | Compile a config for the simulator, Verilator or both | [`Core::build`] |
 //! | Train and classify in RTL alone | [`zeta::Driver`] |
 //! | Compare the engines with each other and with the model | [`zeta::cosim`] |
+//! | Do so with stimuli of your own | [`zeta::check`] |
+//! | Do so on random configs and stimuli | [`regress::Regression`] |
 //!
 //! A core that misbehaves is a [`Mismatch`]. The checks return it in their report; the driver
 //! returns it as an error, which `anyhow::Error::is::<Mismatch>` tells from bad input.
@@ -29,6 +31,7 @@ pub mod axi;
 mod build;
 pub mod engine;
 mod mismatch;
+pub mod regress;
 mod replay;
 pub mod zeta;
 

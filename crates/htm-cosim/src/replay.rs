@@ -1,6 +1,8 @@
 //! A check's report, and the second run that records the way to its mismatch.
 
-use anyhow::Result;
+use std::fs;
+
+use anyhow::{Context, Result};
 use netlist_sim::Coverage;
 
 use crate::engine::verilator_waveform;
@@ -35,6 +37,9 @@ pub(crate) fn with_replay(
     let (Some(mismatch), Some(path)) = (&mut report.mismatch, &options.waveform) else {
         return Ok(report);
     };
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    }
     let built = core.options();
     // Up to a mismatch on which the engines agree, the faster one shows it all.
     let traced = match built.engine {

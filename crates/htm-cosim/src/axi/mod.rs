@@ -135,6 +135,11 @@ impl Bus {
         self.cycle
     }
 
+    /// The netlist simulator, if that alone runs the core, to count its activity.
+    pub fn simulator(&mut self) -> Option<&mut netlist_sim::Simulator> {
+        self.engine.simulator()
+    }
+
     /// The interrupt line.
     pub fn irq(&self) -> bool {
         self.engine.get(Pin::Irq) == 1

@@ -7,7 +7,7 @@ mod verilated;
 use std::path::Path;
 
 use anyhow::Result;
-use netlist_sim::Coverage;
+use netlist_sim::{Coverage, Simulator};
 
 pub(crate) use lock_step::{LockStep, verilator_waveform};
 pub(crate) use simulated::Simulated;
@@ -84,6 +84,11 @@ pub trait Engine {
 
     /// Writes a VCD file from this cycle on.
     fn start_waveform(&mut self, path: &Path) -> Result<()>;
+
+    /// The netlist simulator, if that alone runs the core.
+    fn simulator(&mut self) -> Option<&mut Simulator> {
+        None
+    }
 
     /// Completes the waveform, and gives the coverage if it was counted.
     fn finish(self: Box<Self>) -> Result<Option<Coverage>>;

@@ -61,6 +61,10 @@ impl Engine for Simulated {
         self.simulator.start_waveform(file)
     }
 
+    fn simulator(&mut self) -> Option<&mut Simulator> {
+        Some(&mut self.simulator)
+    }
+
     fn finish(mut self: Box<Self>) -> Result<Option<Coverage>> {
         self.simulator.stop_waveform()?;
         Ok(self.simulator.coverage())

@@ -3,6 +3,7 @@
 mod answer;
 mod cosim;
 mod driver;
+pub(crate) mod random;
 mod schedule;
 mod scoreboard;
 

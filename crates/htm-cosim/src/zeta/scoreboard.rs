@@ -1,6 +1,7 @@
 //! Gives the core and the model the same orders, and compares all that the core shows.
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 
 use anyhow::{Context, Result, bail};
 use htm_blocks::bus::register_map::{Field, Register};
@@ -243,30 +244,43 @@ impl Scoreboard {
         ];
         let irq = expected.events & expected.irq_enable != 0;
         for (register, expected) in registers {
-            let rtl = self.driver.bus.read(register)?;
-            for &field in register.fields {
-                self.compare_field(register, field, field.get(expected), rtl)?;
-            }
-            self.compare(|| register.name.to_uppercase(), expected, rtl)?;
+            self.check_register(register, expected)?;
         }
         self.compare(|| "irq".to_owned(), irq.into(), self.driver.bus.irq().into())
     }
 
-    /// Checks one field of a register now, without settling.
-    pub fn check_field(&mut self, register: Register, field: Field, expected: u32) -> Result<()> {
-        let word = self.driver.bus.read(register)?;
-        self.compare_field(register, field, expected, word)
+    /// Checks a register now, without settling.
+    pub fn check_register(&mut self, register: Register, expected: u32) -> Result<()> {
+        let rtl = self.driver.bus.read(register)?;
+        for &field in register.fields {
+            self.compare(|| field_name(register, field), field.get(expected), field.get(rtl))?;
+        }
+        self.compare(|| register.name.to_uppercase(), expected, rtl)
     }
 
-    fn compare_field(
-        &self,
-        register: Register,
-        field: Field,
-        expected: u32,
-        word: u32,
-    ) -> Result<()> {
-        let name = || format!("{}.{}", register.name.to_uppercase(), field.name);
-        self.compare(name, expected, field.get(word))
+    /// Checks one field of a register now, without settling.
+    pub fn check_field(&mut self, register: Register, field: Field, expected: u32) -> Result<()> {
+        let rtl = self.driver.bus.read(register)?;
+        self.compare(|| field_name(register, field), expected, field.get(rtl))
+    }
+
+    /// Checks that a read gets SLVERR.
+    pub fn check_read_refused(&mut self, address: u32) -> Result<()> {
+        let refused = self.driver.bus.try_read(address)?.is_none();
+        self.require(refused, format_args!("a read of {address:#04x} got OKAY, not SLVERR"))
+    }
+
+    /// Checks that a write gets SLVERR.
+    pub fn check_write_refused(&mut self, address: u32, value: u32, strobes: u8) -> Result<()> {
+        self.driver.bus.start_write(address, value, strobes);
+        let refused = !self.driver.bus.finish_write()?;
+        let write = format!("a write of {value:#x} to {address:#04x} with strobes {strobes:04b}");
+        self.require(refused, format_args!("{write} got OKAY, not SLVERR"))
+    }
+
+    pub(super) fn require(&self, holds: bool, otherwise: impl Display) -> Result<()> {
+        let broken = || self.driver.bus.mismatch(Fault::Protocol(otherwise.to_string()));
+        holds.then_some(()).ok_or_else(broken)
     }
 
     fn compare(&self, name: impl FnOnce() -> String, expected: u32, rtl: u32) -> Result<()> {
@@ -313,4 +327,8 @@ impl Scoreboard {
         self.model = model;
         self.driver.load(tables)
     }
+}
+
+fn field_name(register: Register, field: Field) -> String {
+    format!("{}.{}", register.name.to_uppercase(), field.name)
 }
