@@ -14,6 +14,7 @@ use crate::output::{Kind, Meter, Outcome, OutputFile};
 
 /// Without a test set, results are compared on this many of the training images.
 const STAND_IN_TESTS: usize = 200;
+pub(super) const WAVEFORM_FOLDER_PREFIX: &str = "htmgen-mismatch-";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +39,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let config = args.config.load()?;
     let Config::Zeta(zeta) = &config;
     let destinations = args.waveform.as_deref().map(claim_waveforms).transpose()?;
-    let scratch = TempDir::with_prefix("htmgen-mismatch-")?;
+    let scratch = TempDir::with_prefix(WAVEFORM_FOLDER_PREFIX)?;
     let sets = args.data.load(zeta)?;
     let images: Vec<_> = sets.train.images().collect();
     let test: Vec<_> = match &sets.test {

@@ -5,6 +5,7 @@ mod cosim;
 mod estimate;
 mod generate;
 mod presets;
+mod regress;
 mod synth;
 mod train;
 
@@ -24,6 +25,8 @@ pub enum Command {
     Classify(classify::Args),
     /// Compare the model, the simulator and Verilator on the same input
     Cosim(cosim::Args),
+    /// Co-simulate random configs under random stimuli
+    Regress(regress::Args),
     /// Calculate a core's budget, without any external tool
     Estimate(estimate::Args),
     /// Measure area and clock with Yosys, and OpenSTA or nextpnr
@@ -38,6 +41,7 @@ impl Command {
             Command::Train(args) => train::run(args),
             Command::Classify(args) => classify::run(args),
             Command::Cosim(args) => cosim::run(args),
+            Command::Regress(args) => regress::run(args),
             Command::Estimate(args) => estimate::run(args),
             Command::Synth(args) => synth::run(args),
         }

@@ -9,6 +9,7 @@ use tempfile::NamedTempFile;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
+    Junit,
     Predictions,
     Waveform,
 }
@@ -16,6 +17,7 @@ pub enum Kind {
 impl Kind {
     fn name(self) -> &'static str {
         match self {
+            Kind::Junit => "a JUnit report",
             Kind::Predictions => "a table of predictions",
             Kind::Waveform => "a waveform",
         }
@@ -24,6 +26,9 @@ impl Kind {
     /// What such a file starts with, by which a later run knows it.
     fn mark(self) -> &'static str {
         match self {
+            Kind::Junit => {
+                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"htmgen\""
+            }
             Kind::Predictions => super::predictions::HEADER_START,
             Kind::Waveform => "$comment Written by htmgen $end\n",
         }

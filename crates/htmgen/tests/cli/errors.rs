@@ -45,7 +45,7 @@ fn a_damaged_model_is_refused() {
 #[test]
 fn a_missing_verilator_says_how_to_get_it() {
     let folder = Folder::new();
-    for line in ["cosim tiny", "train tiny --engine verilator"] {
+    for line in ["cosim tiny", "regress --count 1", "train tiny --engine verilator"] {
         let mut command = folder.command(line);
         command.env("PATH", folder.path("")).env("HTMGEN_CACHE", folder.path("cache"));
         assert_refused(&command.output().unwrap(), "scripts/setup.sh");
@@ -62,6 +62,7 @@ fn outputs_are_checked_before_the_run_and_spare_other_files() {
         "train tiny --engine verilator --waveform",
         "classify model --out",
         "cosim tiny --waveform",
+        "regress --junit",
     ] {
         // Without tools on its path, a run that got as far as a build would fail for another reason.
         let run =

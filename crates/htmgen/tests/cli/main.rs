@@ -4,7 +4,9 @@ mod data;
 mod errors;
 mod generate;
 mod models;
+mod regress;
 mod rtl;
+mod synth;
 
 use std::fs;
 use std::path::PathBuf;
