@@ -64,6 +64,20 @@ pub enum Part {
     Multiplier,
 }
 
+impl Part {
+    /// The gate that this part is, when its role is set aside.
+    pub fn plain_gate(self) -> Option<Part> {
+        use Part::*;
+        match self {
+            TableAnd | Compare | AdderCarry | SubtractorCarry | DifferenceCarry | SumCarry
+            | Product | Reset => Some(InnerAnd),
+            EqualXor | AdderXor | SubtractorXor | DifferenceXor | SumXor => Some(Xor),
+            WinnerMux | TableMux | HoldMux | ReadMux => Some(Mux),
+            _ => None,
+        }
+    }
+}
+
 /// How many there are of each part, or what each costs.
 pub type PerPart = BTreeMap<Part, f64>;
 

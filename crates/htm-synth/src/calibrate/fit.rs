@@ -26,9 +26,16 @@ pub(super) fn prices(samples: &[Sample], known: PerPart, floor: f64) -> (PerPart
     let error = |sample: &Sample, prices: &PerPart| {
         (cost(&sample.counts, prices) - sample.measured) / sample.scale(floor)
     };
+    // Some parts always come together, so that only their sum is measured. One made-up sample
+    // for each says that it costs about as much as the plain gate of its kind.
+    let hints = free.iter().filter_map(|&part| {
+        let plain = part.plain_gate().filter(|plain| prices.contains_key(plain))?;
+        Some(Sample { counts: [(part, 1.0), (plain, -1.0)].into(), measured: 0.0 })
+    });
+    let hints: Vec<_> = hints.collect();
     for part in free.iter().cycle().take(SWEEPS * free.len()) {
         let (mut slope, mut curvature) = (0.0, 0.0);
-        for sample in samples {
+        for sample in samples.iter().chain(&hints) {
             let Some(count) = sample.counts.get(part) else { continue };
             let share = count / sample.scale(floor);
             slope += share * error(sample, &prices);

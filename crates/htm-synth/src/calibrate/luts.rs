@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use htm_budget::packing::FpgaFamily;
 use netlist::Design;
+use sha2::{Digest, Sha256};
 
 use crate::folder::{Files, Folder};
 use crate::gates::GateDesign;
@@ -13,6 +14,8 @@ use crate::tool::YOSYS;
 use crate::{DEVICES, Resources};
 
 const SCRIPT: &str = "luts.ys";
+/// The digest of what the result was made from.
+const STAMP: &str = "results/luts.sha256";
 const RESULT: &str = "results/luts.json";
 
 /// What a whole design takes of the family's first device, as `synthesise_fpga` maps it.
@@ -50,7 +53,13 @@ fn run(
     );
     files.insert(SCRIPT.into(), script);
     let folder = Folder::prepare(folder, &files)?;
-    yosys.run(folder.path, &[SCRIPT], "results/luts.log")?;
+    let inputs = files.values().fold(Sha256::new_with_prefix(&yosys.version), Sha256::chain_update);
+    let inputs = format!("{:x}", inputs.finalize());
+    if folder.read(STAMP).ok().is_none_or(|earlier| earlier != inputs) {
+        folder.discard(STAMP)?;
+        yosys.run(folder.path, &[SCRIPT], "results/luts.log")?;
+        folder.write(STAMP, &inputs)?;
+    }
     let modules = folder.read_json::<GateDesign>(RESULT)?.modules;
     Ok(modules.into_iter().map(|(name, module)| (name, Resources::of(&module))).collect())
 }
