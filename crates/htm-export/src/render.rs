@@ -72,7 +72,7 @@ fn c_string(text: &str) -> String {
 fn markdown(text: &str) -> String {
     let mut shown = String::new();
     for character in text.chars() {
-        if "\\`*_[]<>|&~$#!:@".contains(character) {
+        if "\\`*_[]<>|&~$#!".contains(character) {
             shown.push('\\');
         }
         shown.push(if character.is_control() { ' ' } else { character });

@@ -2,11 +2,14 @@
 //!
 //! The run is short, so that an event-driven simulator can finish it, yet goes through every phase.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use htm_blocks::zeta::{Sizes, packets, registers};
 use htm_config::ZetaConfig;
 use htm_model::ZetaModel;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::state::{self, Image};
 
@@ -16,6 +19,11 @@ const TRAINING_IMAGES: usize = 6;
 const TEST_IMAGES: usize = 4;
 /// The training images show each of these twice, so that weights move both ways.
 const CLASSES_SHOWN: usize = 3;
+/// The range of the noise, in grey levels.
+const NOISE_STEP: i32 = 32;
+const MOST_NOISE: i32 = 512;
+/// Of a table that inference never reads, no more words than this cross the bus.
+const MOST_TRAINING_WORDS: usize = 2048;
 
 /// The text of the vector file, and what the testbench must know of it.
 pub(crate) struct Vectors {
@@ -28,14 +36,10 @@ impl Vectors {
     pub fn new(sizes: &Sizes, trained: Option<&ZetaModel>) -> Result<Vectors> {
         let config = sizes.config;
         let trains = sizes.learns && trained.is_none();
-        let samples: Vec<_> = (0..TRAINING_IMAGES + TEST_IMAGES).map(|n| draw(config, n)).collect();
-        let (examples, tests) = samples.split_at(TRAINING_IMAGES);
         let mut epochs = vec![0, config.top.epochs - 1];
         epochs.dedup();
-        let model = match trained {
-            Some(model) => model,
-            None => &train(config, examples, &epochs)?,
-        };
+        let Run { samples, model, results } = Run::telling(config, trained, &epochs)?;
+        let (examples, tests) = samples.split_at(TRAINING_IMAGES);
 
         let beat_bytes = config.bus.pixels_per_beat;
         let mut file = Sections::default();
@@ -49,19 +53,23 @@ impl Vectors {
             file.add(&format!("Image packet {number}"), &packet, beat_bytes.div_ceil(4));
         }
         let (results_at, beat_bytes) = (file.words.len(), config.bus.result_bytes_per_beat);
-        for (number, (image, _)) in tests.iter().enumerate() {
-            let packet = beats(&result(model, image)?, beat_bytes);
+        for (number, result) in results.iter().enumerate() {
+            let packet = beats(result, beat_bytes);
             file.add(&format!("Expected result {number}"), &packet, beat_bytes.div_ceil(4));
         }
 
         // A given model is read from its own images, which follow this file's words.
         let (state_at, mut tables) = (file.words.len(), Vec::new());
         for image in Image::all(sizes, &model.tables())? {
+            let most =
+                if image.layout.used_in_inference { usize::MAX } else { MOST_TRAINING_WORDS };
+            let most = most - most % image.layout.words_per_row();
             tables.push(json!({
                 "id": image.layout.id,
                 "name": image.layout.name,
                 "at": file.words.len(),
                 "words": image.words.len(),
+                "moved": image.words.len().min(most),
                 "file": trained.map(|_| image.path(&config.name)),
             }));
             file.words.extend(&image.words);
@@ -85,6 +93,34 @@ impl Vectors {
             "checksum": state::checksum(&file.words),
         });
         Ok(Vectors { text: file.text, facts })
+    }
+}
+
+/// The training and then the test images, with their labels; the model; and its result packets.
+struct Run {
+    samples: Vec<(Vec<u8>, u8)>,
+    model: ZetaModel,
+    results: Vec<Vec<u8>>,
+}
+
+impl Run {
+    /// Clean images may make so few columns that every result is the same, which would check
+    /// little, and noisy ones make a long run. This takes the least noise that tells them apart.
+    fn telling(config: &ZetaConfig, trained: Option<&ZetaModel>, epochs: &[usize]) -> Result<Run> {
+        let mut noise = NOISE_STEP;
+        loop {
+            let count = TRAINING_IMAGES + TEST_IMAGES;
+            let samples: Vec<_> = (0..count).map(|number| draw(config, number, noise)).collect();
+            let (examples, tests) = samples.split_at(TRAINING_IMAGES);
+            let model = trained.cloned().map_or_else(|| train(config, examples, epochs), Ok)?;
+            let results: Vec<_> =
+                tests.iter().map(|(image, _)| result(&model, image)).collect::<Result<_>>()?;
+            if results.iter().collect::<BTreeSet<_>>().len() >= CLASSES_SHOWN || noise >= MOST_NOISE
+            {
+                return Ok(Run { samples, model, results });
+            }
+            noise += NOISE_STEP;
+        }
     }
 }
 
@@ -138,8 +174,8 @@ fn beats(bytes: &[u8], beat_bytes: usize) -> Vec<u32> {
     words
 }
 
-/// Image `number` and its label: a soft bar whose slope tells the class, under a little noise.
-fn draw(config: &ZetaConfig, number: usize) -> (Vec<u8>, u8) {
+/// Image `number` and its label: a soft bar whose slope tells the class, under noise.
+fn draw(config: &ZetaConfig, number: usize, noise: i32) -> (Vec<u8>, u8) {
     let (width, height) = (config.image.width as i32, config.image.height as i32);
     let kind = number % CLASSES_SHOWN.min(config.classes);
     let (across, down) = [(2, 0), (0, 2), (1, 1)][kind];
@@ -147,8 +183,9 @@ fn draw(config: &ZetaConfig, number: usize) -> (Vec<u8>, u8) {
     let pixel = |at: i32| {
         let (x, y) = (at % width - width / 2, at / width - height / 2);
         let distance = (across * x + down * y + offset).abs();
-        let noise = state::checksum(&[number as u32, at as u32, 0, 0]) >> 27;
-        ((224 - 48 * distance).max(0) as u32 + noise) as u8
+        let random = Sha256::digest([number as i32, at].map(i32::to_le_bytes).concat())[0];
+        let bar = (240 - 48 * distance).max(16);
+        (bar + (i32::from(random) - 128) * noise / 256).clamp(0, 255) as u8
     };
     let label = [0, config.classes - 1, config.classes / 2][kind];
     ((0..width * height).map(pixel).collect(), label as u8)

@@ -1,9 +1,10 @@
 //! The generated testbench passes on the right core and vectors, and on nothing else.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use anyhow::Result;
-use htm_export::{Options, Variant};
+use htm_export::{Options, Package, Variant};
 
 use crate::support::{Folder, options, small, trained};
 
@@ -44,6 +45,18 @@ fn it_passes_for_each_variant_with_and_without_a_model() -> Result<()> {
         for model in [None, Some(&model)] {
             passes(&Folder::with(&config, &options(variant, model))?)?;
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn each_presets_images_give_different_results() -> Result<()> {
+    for preset in htm_config::PRESETS {
+        let package = Package::new(&preset.config(), &Options::default())?;
+        let (_, vectors) = package.files().find(|(path, _)| path.ends_with("vectors.hex")).unwrap();
+        let sections = vectors.split("// ").filter(|text| text.starts_with("Expected result"));
+        let results: BTreeSet<_> = sections.map(|text| text.split_once('\n').unwrap().1).collect();
+        assert!(results.len() >= 3, "{}: {results:?}", preset.name);
     }
     Ok(())
 }

@@ -30,7 +30,7 @@ fn descriptions_and_class_names_stay_text() -> Result<()> {
     folder.run_silently("verilator --lint-only -Wall -f little.f")?;
     assert_eq!(Config::from_json(&folder.read("little.config.json")?)?, config);
 
-    let shown = r#"a \*/ b ??/ \# \`define x "q" \\  \[exit\] \$v {{ 1 }} \<b\>\|\: verilator lint\_off é数 1%s\\"#;
+    let shown = r#"a \*/ b ??/ \# \`define x "q" \\  \[exit\] \$v {{ 1 }} \<b\>\|: verilator lint\_off é数 1%s\\"#;
     let sheet = folder.read("little.md")?;
     assert!(sheet.contains(&format!("\nDescription: {shown}\n")));
     assert!(sheet.contains(&format!("\n| 0 | {shown} |\n")));
