@@ -8,6 +8,7 @@ use htm_blocks::{Variant, core_design};
 use htm_config::Config;
 use netlist::Design;
 use netlist_sim::Simulator;
+use netlist_verilog::VerilogFile;
 use verilator_sys::{Options, Profile, Source, TraceFormat};
 use walkdir::WalkDir;
 
@@ -126,13 +127,16 @@ impl Core {
 fn verilate(design: &Design, options: &BuildOptions) -> Result<VerilatedModel> {
     let trace = options.traceable.then_some(TraceFormat::Vcd);
     let verilator = Options { trace, ..options.profile.into() };
+    let source = |file: VerilogFile| Source::new(file.name, file.text);
+    let build = |mut sources: Vec<Source>| {
+        sources.insert(0, source(netlist_verilog::verilator_settings(design)));
+        VerilatedModel::build(design, &sources, &verilator)
+    };
     let Some(folder) = &options.rtl else {
-        let files = netlist_verilog::emit(design)?;
-        let sources: Vec<_> = files.into_iter().map(|f| Source::new(f.name, f.text)).collect();
-        return VerilatedModel::build(design, &sources, &verilator);
+        return build(netlist_verilog::emit(design)?.into_iter().map(source).collect());
     };
     read_sources(folder, &design.full_name(design.top()))
-        .and_then(|sources| VerilatedModel::build(design, &sources, &verilator))
+        .and_then(build)
         .with_context(|| format!("the Verilog in {}", folder.display()))
 }
 

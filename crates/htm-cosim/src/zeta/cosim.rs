@@ -1,7 +1,7 @@
 //! A whole training and test run, compared with the model at every step.
 
 use anyhow::Result;
-use htm_blocks::zeta::registers::Phase;
+use htm_blocks::zeta::registers::{DONE, EVENTS, IRQ_ENABLE, Phase};
 use htm_config::Config;
 
 use super::Scoreboard;
@@ -52,6 +52,8 @@ pub fn cosim<I: AsRef<[u8]> + Sync, L: Copy + Into<usize>>(
     check(core, options, |board| {
         let mut done = 0;
         let mut run_phase = |board: &mut Scoreboard, phase, epoch, images: &[I]| {
+            board.write(IRQ_ENABLE, DONE.mask())?;
+            board.write(EVENTS, DONE.mask())?;
             board.request(phase, epoch)?;
             for (index, image) in images.iter().enumerate() {
                 let label = labels.get(index).map_or(0, |&label| label.into());

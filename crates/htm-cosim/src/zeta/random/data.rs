@@ -81,6 +81,7 @@ pub(super) fn rows(
         (element_range(&config.image, &config.levels[0]), config.top.max_weight());
     let legal = match layout.name.rsplit('.').next() {
         Some("centres") => (*centres.start()).into()..=(*centres.end()).into(),
+        Some("columns") => 0..=config.levels[0].groups.count as i32 - 1,
         Some("weights") => -(heaviest as i32)..=heaviest as i32,
         _ => 0..=layout.largest.unwrap_or(layout.row.mask() as u32) as i32,
     };
