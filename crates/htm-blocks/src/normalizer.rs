@@ -70,11 +70,12 @@ impl Normalizer {
         let empty = total.is(0).named("empty");
 
         let (lane, last_lane) = wrapping_counter("lane", lanes, feed.active());
-        let share = positive.select(lane, 1).resize(total.width()).sampled("share", feed.active());
+        let share = positive.select(lane, 1).resize(total.width()).named("share");
+        let dividend = (share << self.bits) - share.resize(total.width() + self.bits);
         let divider = m.instance("divider", divider::build(total.width(), self.bits)?);
         divider
             .connect("valid", feed.active().staged_reset("fed"))
-            .connect("dividend", (share << self.bits) - share.resize(total.width() + self.bits))
+            .connect("dividend", dividend.sampled("dividend", feed.active()))
             .connect("divisor", (total | empty.resize(total.width())).sampled("divisor", added));
 
         let (arrived, quotient) = (divider.output("quotient_valid"), divider.output("quotient"));

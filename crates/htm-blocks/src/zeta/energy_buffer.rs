@@ -1,4 +1,4 @@
-//! Holds the top columns' energies for two images, since an activation needs the least of all.
+//! Holds the top columns' energies, since an activation needs the least of all.
 //!
 //! Ports: `energy` in; stream `matched` out (`least`, `tag`), [`latency`] cycles after an image's
 //! last energies; and for that image a read port, `matched_read` and `matched_word`, whose
@@ -28,7 +28,7 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let top = &sizes.config.top;
     let m = Builder::new(
         "energy_buffer",
-        "Keeps the top columns' energies, and the least of them, for one image while another is scored.",
+        "Keeps the top columns' energies, and the least of them, until an image is scored.",
     );
     let start = m.input("energy_start", Ty::BIT);
     let tag = m.input("energy_tag", sizes.tag());
@@ -48,30 +48,38 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         word.is(0).delayed("first", tree.latency()),
     );
     let commit = (valid & last).delayed_reset("last", tree.latency() + 1);
-    let slots = Slots::new(start, commit, matched.fire);
+    let slots = Slots::new(sizes.buffering().energies, start, commit, matched.fire);
 
-    // The next image's energies may arrive before this one's least is known.
-    let writing = m.register_reset("writing", Ty::BIT, 0).doc("the slot that energies go to");
-    m.when(valid & last, || writing.set(!writing));
-    let [even, odd] = [(0, "even_energies"), (1, "odd_energies")].map(|(slot, name)| {
+    let storage = |name, doc, write, read| {
         let table = Table {
             name,
-            doc: "Every other image's energy for each top column.",
+            doc,
             role: MemoryRole::Buffer,
             rows: sizes.match_words(),
             rows_per_word: top.parallel_scores / top.parallel_matches,
             row: values.ty(),
         };
-        let write = RowAccess::writing(valid & writing.is(slot), word, values);
-        table.build(&m, write, WordAccess::reading(read & slots.reading.is(slot), read_word)).word
-    });
+        let write = RowAccess::writing(write, word, values);
+        table.build(&m, write, WordAccess::reading(read, read_word)).word
+    };
+    let energies = if sizes.buffering().energies == 1 {
+        storage("energies", "An image's energy for each top column.", valid, read)
+    } else {
+        // The next image's energies may arrive before this one's least is known.
+        let writing = m.register_reset("writing", Ty::BIT, 0).doc("the slot that energies go to");
+        m.when(valid & last, || writing.set(!writing));
+        let doc = "Every other image's energy for each top column.";
+        let even = storage("even_energies", doc, valid & !writing, read & !slots.reading);
+        let odd = storage("odd_energies", doc, valid & writing, read & slots.reading);
+        slots.reading.mux(odd, even)
+    };
 
     matched.valid.drive(slots.has_data);
-    m.output("matched_energies", slots.reading.mux(odd, even));
+    m.output("matched_energies", energies);
     let port = WritePort { enable: commit, address: slots.filling, data: least };
-    m.output("matched_least", slots.store(&m, "leasts", "Two images' least energies.", port));
+    m.output("matched_least", slots.store("leasts", "Each image's least energy.", port));
     let port = WritePort { enable: start, address: slots.reserving, data: tag };
-    m.output("matched_tag", slots.store(&m, "tags", "Their labels.", port));
+    m.output("matched_tag", slots.store("tags", "Their labels.", port));
     m.output("energy_room", slots.has_room);
     m.output("busy", slots.busy);
     m.finish()

@@ -1,4 +1,4 @@
-//! Receives image packets, checks them, and holds two quantised images.
+//! Receives image packets, checks them, and holds one or two quantised images.
 //!
 //! Ports: `s_axis_*`; the mode (`labelled`, `inferring`, `hold`); stream `frame` out (`pixels`,
 //! `tag`); a pulse for each kind of packet. Latency: a frame is offered the cycle after its last
@@ -18,7 +18,7 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let config = sizes.config;
     let m = Builder::new(
         "frame_buffer",
-        "Receives image packets and holds two quantised images.\n\
+        "Receives image packets and holds their quantised pixels.\n\
          An image moves on only when its whole packet is known to be sound.",
     );
     let (beats, pixel) = (packets::image_beats(config), sizes.pixels());
@@ -68,15 +68,15 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         });
     });
 
-    let slots = Slots::new(commit, commit, frame.fire);
+    let slots = Slots::new(sizes.buffering().frames, commit, commit, frame.fire);
     tready.drive(!between.active() | (slots.has_room & !hold));
     let data =
         (tdata.slice(0, tdata.lanes().min(pixel.lanes)) >> (8 - pixel.width)).named("quantised");
     let enable = (one_hot(beat, beats) & (fire & is_pixels)).named("beat_write");
     let port = WritePort { enable, address: slots.filling, data };
-    let stored = slots.store(&m, "frames", "Two quantised images.", port);
+    let stored = slots.store("frames", "The quantised images.", port);
     let port = WritePort { enable: commit, address: slots.filling, data: (!good).above(label) };
-    let tag = slots.store(&m, "tags", "Each image's label, and whether it is malformed.", port);
+    let tag = slots.store("tags", "Each image's label, and whether it is malformed.", port);
 
     frame.valid.drive(slots.has_data);
     m.output("frame_pixels", stored.slice(0, pixel.lanes));
@@ -93,6 +93,6 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     m.cover("a label is not a class", ends & label_unknown);
     m.cover("a packet comes while idle", ends & !expected);
     m.cover("a phase is asked for in mid-packet", hold & !between.active());
-    m.cover("both frames are full", tvalid & !slots.has_room);
+    m.cover("the frame buffer is full", tvalid & !slots.has_room);
     m.finish()
 }

@@ -2,6 +2,7 @@
 
 pub mod belief_buffer;
 mod block;
+mod buffering;
 pub mod column_memory;
 pub mod control;
 pub(crate) mod core;
@@ -20,4 +21,5 @@ pub mod top_columns;
 pub mod window;
 
 pub use block::Block;
+pub use buffering::Buffering;
 pub use sizes::Sizes;

@@ -82,9 +82,10 @@ fn class_row(sizes: &Sizes) -> Result<Arc<Module>> {
         let steps = m.input("steps", activation.with_width(ACTIVATION_BITS - top.rate_shift));
         let (raise, lower) = (m.input("raise", Ty::BIT), m.input("lower", Ty::BIT));
         let width = weights.width().max(steps.width() + 1) + 1;
-        let steps = (raise | lower).mux(steps, 0).resize(width).as_signed().named("step");
-        let wide = weights.resize(width).named("wide_weight");
-        let moved = lower.mux(wide - steps, wide + steps).named("moved");
+        // The sign goes on the narrow step, so that one adder serves both directions.
+        let steps = (raise | lower).mux(steps, 0).to_signed().named("step");
+        let change = lower.mux(m.constant(steps.ty(), 0) - steps, steps).named("change");
+        let moved = (weights.resize(width) + change.resize(width)).named("moved");
         let limit = i64::from(top.max_weight());
         let updated = m.output(
             "updated",

@@ -14,13 +14,10 @@ const HOST_CYCLES: usize = 32;
 /// with full memories, a source that never idles and a sink that never stalls.
 pub fn inference_cycles(sizes: &Sizes, images: usize) -> u64 {
     let mut pipeline = Pipeline::default();
-    (0..images)
-        .map(|image| pipeline.advance(sizes, image % 2))
-        .last()
-        .map_or(0, |end| end as u64 + 1)
+    (0..images).map(|image| pipeline.advance(sizes, image)).last().map_or(0, |end| end as u64 + 1)
 }
 
-/// Cycles from one image to the next in a long stream. Two images share each double buffer, so it
+/// Cycles from one image to the next in a long stream. Two images share a double buffer, so it
 /// may end in a half.
 pub fn inference_interval(sizes: &Sizes) -> f64 {
     let (early, late) =
@@ -44,10 +41,13 @@ struct Pipeline {
 
 impl Pipeline {
     /// Passes one image through, and gives the cycle of its last beat out.
-    fn advance(&mut self, sizes: &Sizes, slot: usize) -> usize {
-        self.input = self.input.max(self.frame_slots[slot]) + packets::image_beats(sizes.config);
+    fn advance(&mut self, sizes: &Sizes, image: usize) -> usize {
+        let slots = sizes.buffering();
+        let [frame, belief, energy] =
+            [slots.frames, slots.beliefs, slots.energies].map(|count| image % count);
+        self.input = self.input.max(self.frame_slots[frame]) + packets::image_beats(sizes.config);
         let mut offered = self.input;
-        self.column_memory = self.column_memory.max(self.belief_slots[slot]);
+        self.column_memory = self.column_memory.max(self.belief_slots[belief]);
         for _ in 0..sizes.config.windows() {
             // A stage can load in the very cycle in which its content moves on.
             let mut moves = offered.max(self.window_stages[0]);
@@ -59,18 +59,18 @@ impl Pipeline {
             }
             self.column_memory = moves + sizes.column_words();
         }
-        self.frame_slots[slot] = offered;
+        self.frame_slots[frame] = offered;
 
         let believed = self.column_memory + column_memory::latency(sizes) + pcg::latency(sizes);
         let last_match =
-            believed.max(self.top_columns).max(self.energy_slots[slot]) + sizes.match_words() - 1;
+            believed.max(self.top_columns).max(self.energy_slots[energy]) + sizes.match_words() - 1;
         self.top_columns = last_match + 2;
-        self.belief_slots[slot] = last_match + 2;
+        self.belief_slots[belief] = last_match + 2;
 
         let matched = last_match + top_columns::latency(sizes) + energy_buffer::latency(sizes);
         let normalizing = (matched.max(self.pcw) + pcw::latency(sizes)).max(self.normalizer);
         self.pcw = normalizing + sizes.normalizer().intake() + 1;
-        self.energy_slots[slot] = self.pcw;
+        self.energy_slots[energy] = self.pcw;
         self.normalizer =
             normalizing + sizes.normalizer().latency() + packets::result_beats(sizes.config);
         self.normalizer - 1

@@ -108,6 +108,6 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     m.output("status_top_full", full);
     m.cover("an image waits for a verdict", evidence.valid & scan.last & undecided & !finished);
     m.cover("a column is added during a match", insert & !scan.first);
-    m.cover("both energy buffers are full", evidence.valid & scan.first & !room & !finished);
+    m.cover("the energy buffer is full", evidence.valid & scan.first & !room & !finished);
     m.finish()
 }
