@@ -26,13 +26,19 @@ pub struct Args {
     slow_liberty: Option<PathBuf>,
 }
 
-pub fn run(job: &Job, liberty: &Path, args: &Args) -> Result<Outcome> {
-    let mut srams = args.sram.clone();
+/// The SRAM files that were given, or else the folder `sram` beside the library.
+pub fn sram_paths(liberty: &Path, given: &[PathBuf], wants_none: bool) -> Vec<PathBuf> {
+    let mut srams = given.to_vec();
     let nearby = liberty.with_file_name("sram");
-    if srams.is_empty() && !args.no_sram && nearby.is_dir() {
+    if srams.is_empty() && !wants_none && nearby.is_dir() {
         progress(&format!("taking SRAM macros from {}", nearby.display()));
         srams.push(nearby);
     }
+    srams
+}
+
+pub fn run(job: &Job, liberty: &Path, args: &Args) -> Result<Outcome> {
+    let srams = sram_paths(liberty, &args.sram, args.no_sram);
     let library = Library::open(liberty, &srams)?;
     let slow = args.slow_liberty.as_ref().map(|path| Library::open(path, &[])).transpose()?;
     let estimate = estimate(job, &library)?;

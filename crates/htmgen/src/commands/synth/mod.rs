@@ -12,6 +12,7 @@ use htm_budget::Tech;
 use htm_synth::{DEVICES, Device, TimingPath};
 use netlist::Design;
 
+pub use self::asic::sram_paths;
 use crate::args::{ConfigArgs, VariantArgs};
 use crate::output::{Outcome, note, table};
 
@@ -39,7 +40,7 @@ pub struct Args {
     /// The tech to estimate with [default: the built-in one for the library or FPGA]
     #[arg(long, value_name = "NAME_OR_FILE")]
     tech: Option<PathBuf>,
-    /// Where the scripts and results stay [default: synth/TOP-TARGET]
+    /// Where the scripts and results stay [default: out/synth-TOP-TARGET]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
@@ -76,7 +77,7 @@ impl Job {
     fn folder(&self, target: &str) -> PathBuf {
         let top = self.design.full_name(self.design.top());
         let target = target.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-        self.out.clone().unwrap_or_else(|| ["synth", &format!("{top}-{target}")].iter().collect())
+        self.out.clone().unwrap_or_else(|| ["out", &format!("synth-{top}-{target}")].iter().collect())
     }
 
     /// Fails the run if the user asked for a clock and `fmax_mhz` does not show that it is met.
