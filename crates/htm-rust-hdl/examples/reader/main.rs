@@ -8,13 +8,13 @@ mod design;
 use std::io::{Write, stdout};
 
 use anyhow::Result;
-use htm_data::Sdigit;
+use htm_data::{Sdigit, Variation};
 use htm_rust_hdl::Config;
 use rust_hdl::prelude::*;
 
 fn main() -> Result<()> {
     let config = Config::preset("tiny")?;
-    let digits = Sdigit::new(16, 16, 10);
+    let digits = Sdigit { variation: Variation::MILD, ..Sdigit::new(16, 16, 10) };
     let (train, test) = (digits.train(100, 1)?, digits.test(10, 1)?);
     for (reading, label) in bench::run::<32, 32>(&config, &train, &test)?.iter().zip(test.labels()?)
     {
