@@ -29,6 +29,15 @@ require_files() {
     done
 }
 
+# find_libraries TECH_DIR USAGE: sets sg13g2, sg13g2_srams and sky130hd to absolute paths.
+# shellcheck disable=SC2034
+find_libraries() {
+    local cells=ihp-sg13g2/sg13g2_stdcell_typ_1p20V_25C.lib sky=sky130hd/sky130hd_tt.lib.gz folder
+    folder=$(realpath -m -- "$1")
+    sg13g2=$folder/$cells sg13g2_srams=$folder/ihp-sg13g2/sram sky130hd=$folder/$sky
+    require_files "$2, where TECH_DIR holds $cells, ihp-sg13g2/sram and $sky" "$sg13g2" "$sky130hd"
+}
+
 failures=0
 
 # expect WHAT FIGURE CONDITION FILE...: FIGURE is a jq filter on the list of the files' JSON

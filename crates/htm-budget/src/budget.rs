@@ -6,14 +6,15 @@ use anyhow::{Result, ensure};
 use netlist::{Design, Module};
 use serde::{Deserialize, Serialize};
 
+use crate::hierarchy::placements;
 use crate::logic;
-use crate::memory::{Memories, MemoryEstimate};
+use crate::memory::{Memories, MemoryEstimate, Storage};
 use crate::resources::Resources;
 use crate::tech::{Target, Tech};
 
 /// The block that stands for the top module's own logic.
 pub const TOP_BLOCK: &str = "(top)";
-/// The most bits in all the signals of one module. The largest preset has under a million.
+/// The most bits in all the signals of one module.
 pub const MAX_MODULE_BITS: usize = 1 << 27;
 
 /// What a design takes. Areas are of cells, before buffers, clock tree and routing.
@@ -56,18 +57,29 @@ pub struct BlockEstimate {
 impl Budget {
     /// Prices a design.
     pub fn new(design: &Design, tech: &Tech, style: Memories) -> Result<Budget> {
-        let mut blocks = logic_blocks(design, tech)?;
-        let memories = design.memories().into_iter();
-        let memories: Vec<_> =
-            memories.map(|(name, memory)| MemoryEstimate::new(name, memory, tech, style)).collect();
+        design.modules().iter().try_for_each(|module| check_size(module))?;
+        let (mut logic, mut blocks, mut memories) = (BTreeMap::new(), Vec::new(), Vec::new());
         let mut total = Resources::default();
-        for block in &mut blocks {
-            let owner =
-                |path: &'_ str| path.split_once('.').map_or(TOP_BLOCK, |path| path.0) == block.name;
-            let owned = memories.iter().filter(|memory| owner(&memory.name));
-            owned.for_each(|memory| block.resources.add(memory.resources, 1));
-            total.add(block.resources, 1);
+        for placed in placements(design) {
+            let module = placed.module;
+            let own = || Resources::of_parts(&logic::count(module, tech.fabric()), tech);
+            let mut resources = *logic.entry(&module.name).or_insert_with(own);
+            for memory in &module.memories {
+                let storage = Storage::new(module, memory, tech, style);
+                let memory =
+                    MemoryEstimate::new(placed.path_of(&memory.name), memory, storage, tech);
+                resources.add(memory.resources, 1);
+                memories.push(memory);
+            }
+            if !placed.path.contains('.') {
+                let name = placed.block().to_owned();
+                blocks.push(BlockEstimate { name, resources: Resources::default() });
+            }
+            let block = blocks.last_mut().expect("a block comes before its children");
+            block.resources.add(resources, placed.copies);
+            total.add(resources, placed.copies);
         }
+        blocks.rotate_left(1);
         let is_fpga = matches!(tech.target, Target::Fpga(_));
         Ok(Budget {
             tech: tech.name.clone(),
@@ -83,27 +95,6 @@ impl Budget {
             memories,
         })
     }
-}
-
-fn logic_blocks(design: &Design, tech: &Tech) -> Result<Vec<BlockEstimate>> {
-    design.modules().iter().try_for_each(|module| check_size(module))?;
-    let own = |module| Resources::of_parts(&logic::count(module, tech.fabric()), tech);
-    let (top, below) = (design.top(), &design.modules()[..design.modules().len() - 1]);
-    let mut totals = BTreeMap::<&str, Resources>::new();
-    for module in below {
-        let mut total = own(module);
-        module
-            .instances
-            .iter()
-            .for_each(|child| total.add(totals[&*child.module.name], child.copies));
-        totals.insert(&module.name, total);
-    }
-    let children = top.instances.iter().map(|child| {
-        let mut resources = Resources::default();
-        resources.add(totals[&*child.module.name], child.copies);
-        BlockEstimate { name: child.name.clone(), resources }
-    });
-    Ok(children.chain([BlockEstimate { name: TOP_BLOCK.into(), resources: own(top) }]).collect())
 }
 
 fn check_size(module: &Module) -> Result<()> {

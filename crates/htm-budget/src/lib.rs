@@ -14,6 +14,8 @@
 
 mod budget;
 mod cycles;
+mod energy;
+mod hierarchy;
 pub mod liberty;
 mod limits;
 pub mod logic;
@@ -29,7 +31,8 @@ use serde::{Deserialize, Serialize};
 
 pub use budget::{BlockEstimate, Budget, MAX_MODULE_BITS, TOP_BLOCK};
 pub use cycles::{Cycles, Phase};
-pub use limits::Limits;
+pub use energy::Energy;
+pub use limits::{Limits, parse_area, parse_count, parse_memory};
 pub use memory::{LUTS_PER_LUT_RAM, Memories, MemoryEstimate};
 pub use resources::Resources;
 pub use tech::{Cells, DEFAULT_TECH, Power, TECH_MARK, TECH_VERSION, Target, Tech};

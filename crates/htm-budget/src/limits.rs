@@ -1,6 +1,6 @@
 //! Limits that a design must keep.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::Estimate;
 
@@ -47,4 +47,42 @@ impl Limits {
         }
         Ok(exceeded)
     }
+}
+
+/// Square micrometres from `2.5mm2`, `900um2` or a plain number of them.
+pub fn parse_area(text: &str) -> Result<f64> {
+    quantity(text, &[("um2", 1.0), ("mm2", 1e6)])
+}
+
+/// Bits from `96KB`, `1MB`, `500bytes` or a plain number of them. A KB is 1024 bytes.
+pub fn parse_memory(text: &str) -> Result<f64> {
+    ensure!(
+        !text.ends_with("Kb") && !text.ends_with("Mb"),
+        "that could mean bits or bytes; write KB or MB for bytes, or a plain number of bits"
+    );
+    const KB: f64 = 8192.0;
+    let sizes = [("KB", KB), ("KiB", KB), ("MB", 1024.0 * KB), ("MiB", 1024.0 * KB)];
+    quantity(text, &[&[("bits", 1.0), ("bytes", 8.0)], &sizes[..]].concat())
+}
+
+/// A plain number from 0 up.
+pub fn parse_count(text: &str) -> Result<f64> {
+    quantity(text, &[])
+}
+
+fn quantity(text: &str, units: &[(&str, f64)]) -> Result<f64> {
+    let text =
+        text.trim().to_lowercase().replace('²', "2").replace(['µ', 'μ'], "u").replace('^', "");
+    let with_unit =
+        |&(unit, scale): &(&str, f64)| Some((text.strip_suffix(&unit.to_lowercase())?, scale));
+    let (number, scale) = units.iter().find_map(with_unit).unwrap_or((&text, 1.0));
+    let number =
+        number.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    let names: Vec<_> = units.iter().map(|unit| unit.0).collect();
+    // Rounding keeps 4.35mm2 from coming out a hair under 4350000.
+    let scaled = |number: f64| if scale > 1.0 { (number * scale).round() } else { number };
+    number.map(scaled).with_context(|| match units {
+        [] => "give a number from 0 up".to_owned(),
+        _ => format!("give a number from 0 up, alone or with one of {}", names.join(", ")),
+    })
 }

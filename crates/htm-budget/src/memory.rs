@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use netlist::{Memory, MemoryRole};
+use netlist::{Memory, MemoryRole, Module};
 use serde::{Deserialize, Serialize};
 
 use crate::logic::{self, PerPart};
-use crate::packing::{FpgaFamily, MacroPacking, RamKind, Shape, pack_fpga, pack_macros};
+use crate::packing::{FpgaPacking, MacroPacking, RamKind, Reading, Shape, pack_fpga, pack_macros};
 use crate::resources::Resources;
 use crate::tech::{Target, Tech};
 
@@ -49,9 +49,9 @@ pub struct MemoryEstimate {
 }
 
 impl MemoryEstimate {
-    pub(crate) fn new(name: String, memory: &Memory, tech: &Tech, style: Memories) -> Self {
+    pub(crate) fn new(name: String, memory: &Memory, storage: Storage, tech: &Tech) -> Self {
         let shape = Shape::of(memory);
-        let Storage { parts, macros, mut resources, cells } = Storage::new(shape, tech, style);
+        let Storage { parts, macros, mut resources, cells } = storage;
         let logic = Resources::of_parts(&parts, tech);
         resources.memory_um2 = logic.logic_um2() + macros.map_or(0.0, |macros| macros.area_um2());
         resources.add(Resources { gates_um2: 0.0, flip_flops_um2: 0.0, ..logic }, 1);
@@ -87,13 +87,15 @@ pub(crate) struct Storage<'a> {
 }
 
 impl<'a> Storage<'a> {
-    pub fn new(shape: Shape, tech: &'a Tech, style: Memories) -> Storage<'a> {
+    pub fn new(owner: &Module, memory: &Memory, tech: &'a Tech, style: Memories) -> Storage<'a> {
+        let shape = Shape::of(memory);
         let packed = match (style, &tech.target) {
             (Memories::Flops, _) => None,
             (_, Target::Cells(cells)) => {
                 pack_macros(shape, &cells.macros, cells.flip_flop_um2).map(Storage::in_macros)
             }
-            (_, &Target::Fpga(family)) => Storage::in_fpga(shape, family),
+            (_, &Target::Fpga(family)) => pack_fpga(shape, Reading::of(owner, memory), family)
+                .map(|packing| Storage::in_fpga(shape, packing)),
         };
         packed
             .unwrap_or_else(|| Storage { parts: logic::flip_flop_memory(shape), ..Self::default() })
@@ -110,14 +112,13 @@ impl<'a> Storage<'a> {
         }
     }
 
-    pub fn in_fpga(shape: Shape, family: FpgaFamily) -> Option<Storage<'a>> {
-        let packing = pack_fpga(shape, family)?;
+    fn in_fpga(shape: Shape, packing: FpgaPacking) -> Storage<'a> {
         let (count, none) = (packing.cells as u64, Resources::default());
         let (name, resources) = match packing.kind {
             RamKind::Block => ("block RAM", Resources { block_rams: count, ..none }),
             RamKind::Lut => ("LUT RAM", Resources { luts: count * LUTS_PER_LUT_RAM, ..none }),
         };
         let (parts, cells) = (logic::fpga_ram_glue(shape, packing), [(name.into(), packing.cells)]);
-        Some(Storage { parts, macros: None, resources, cells: cells.into() })
+        Storage { parts, macros: None, resources, cells: cells.into() }
     }
 }

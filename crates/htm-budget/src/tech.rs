@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::liberty::SramMacro;
-use crate::logic::{Fabric, PerPart};
+use crate::logic::{Fabric, Part, PerPart};
 use crate::packing::FpgaFamily;
 
 /// The newest tech format that this build reads, and the one it writes.
@@ -139,6 +139,11 @@ impl Tech {
     }
 
     fn check(&self) -> Result<()> {
+        // A missing price would count as 0, and the estimate would be silently low.
+        for part in Part::priced_in(self.fabric()) {
+            let name = serde_json::to_string(&part)?.replace('"', "`");
+            ensure!(self.prices.contains_key(&part), "it has no price for {name}; calibrate again");
+        }
         let Target::Cells(cells) = &self.target else { return Ok(()) };
         for SramMacro { name, words, bits, mask_bits, .. } in &cells.macros {
             ensure!(words.is_power_of_two(), "the words of macro {name} must be a power of two");

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Fabric;
+
 /// A gate in a role. Synthesis packs gates into cells differently in each, so each has its price.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -65,6 +67,19 @@ pub enum Part {
 }
 
 impl Part {
+    /// The parts that a tech of this fabric must price.
+    pub fn priced_in(fabric: Fabric) -> impl Iterator<Item = Part> {
+        use Part::*;
+        let gates = [And, Xor, Mux, WinnerMux, TableAnd, TableMux, Compare, SumCarry, SumXor];
+        let adders = [AdderCarry, AdderXor, SubtractorCarry, SubtractorXor];
+        let storage = [FlipFlop, StoredBit, ReadMux, RowDecoder];
+        let own: &[Part] = match fabric {
+            Fabric::Cells => &[InnerAnd, InnerMux, EqualXor, Product, HoldMux, Reset],
+            Fabric::Luts(_) => &[Absorbed],
+        };
+        [&gates[..], &adders, &[DifferenceCarry, DifferenceXor], &storage, own].concat().into_iter()
+    }
+
     /// The gate that this part is, when its role is set aside.
     pub fn plain_gate(self) -> Option<Part> {
         use Part::*;

@@ -25,12 +25,14 @@ pub fn macro_glue(packing: &MacroPacking) -> PerPart {
     parts([(Part::ReadMux, joints.sum()), (Part::RowDecoder, packing.macros().count())])
 }
 
-/// What joins an FPGA's RAM cells in depth, and the register behind a LUT RAM.
+/// What joins an FPGA's RAM cells in depth, the register behind a LUT RAM, and the bypass that
+/// lets a block RAM stand for a register file.
 pub fn fpga_ram_glue(shape: Shape, packing: FpgaPacking) -> PerPart {
     let is_registered = shape.is_single_port && packing.kind == RamKind::Lut;
+    let is_bypassed = !shape.is_single_port && packing.kind == RamKind::Block;
     parts([
-        (Part::FlipFlop, if is_registered { shape.word_bits() } else { 0 }),
-        (Part::ReadMux, (packing.slices - 1) * shape.word_bits()),
+        (Part::FlipFlop, if is_registered || is_bypassed { shape.word_bits() } else { 0 }),
+        (Part::ReadMux, (packing.slices - usize::from(!is_bypassed)) * shape.word_bits()),
         (Part::RowDecoder, (packing.slices - 1) * shape.banks),
     ])
 }

@@ -3,6 +3,7 @@
 //! Each bank is an array of its own. Yosys scores every cell at every port width, with the
 //! multiplexers that join cells in depth, against one point a bit for flip-flops.
 
+use netlist::{Memory, MemoryRead, Module, Op, SignalId};
 use serde::{Deserialize, Serialize};
 
 use super::Shape;
@@ -57,6 +58,36 @@ impl FpgaPacking {
     }
 }
 
+/// Where the clock stands in a memory's read path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// Behind the array: a single-port RAM.
+    Registered,
+    /// On the address of a register file. Yosys moves that register into the memory.
+    RegisteredAddress,
+    /// Nowhere.
+    Combinational,
+}
+
+impl Reading {
+    /// How a memory of this module is read.
+    pub fn of(owner: &Module, memory: &Memory) -> Reading {
+        fn is_register(module: &Module, signal: SignalId) -> bool {
+            match module[signal].op {
+                Op::Cast(source) | Op::Bits { source, .. } => is_register(module, source),
+                ref op => matches!(op, Op::Register(_)),
+            }
+        }
+        match memory.read {
+            MemoryRead::Registered { .. } => Reading::Registered,
+            MemoryRead::Combinational { address } if is_register(owner, address) => {
+                Reading::RegisteredAddress
+            }
+            MemoryRead::Combinational { .. } => Reading::Combinational,
+        }
+    }
+}
+
 /// One way to use a RAM cell.
 struct Mode {
     kind: RamKind,
@@ -104,17 +135,19 @@ fn modes(family: FpgaFamily) -> Vec<Mode> {
 }
 
 /// The RAM cells that Yosys picks, or `None` for flip-flops.
-pub fn pack_fpga(shape: Shape, family: FpgaFamily) -> Option<FpgaPacking> {
+pub fn pack_fpga(shape: Shape, reading: Reading, family: FpgaFamily) -> Option<FpgaPacking> {
     // Scores are in half points.
     let mut best = (2 * shape.words * shape.row_bits, None);
     for mode in modes(family) {
-        if mode.kind == RamKind::Block && !shape.is_single_port {
+        if mode.kind == RamKind::Block && reading == Reading::Combinational {
             continue;
         }
         let slices = shape.words.div_ceil(mode.words);
         let cells = (slices * shape.row_bits.next_multiple_of(mode.granule)).div_ceil(mode.bits);
         let joining = if slices > 1 { (slices - 1) * shape.row_bits + slices } else { 0 };
-        let score = 2 * mode.cost * cells + joining + 4 * usize::from(mode.separate_read);
+        // A word that is being written must be passed around the cell, for six points.
+        let bypass = if reading == Reading::RegisteredAddress { 12 } else { 0 };
+        let score = 2 * mode.cost * cells + joining + 4 * usize::from(mode.separate_read) + bypass;
         if score < best.0 {
             let cells = cells * shape.banks;
             best = (score, Some(FpgaPacking { kind: mode.kind, cells, slices }));

@@ -6,7 +6,7 @@ mod macros;
 use netlist::{Memory, MemoryRead};
 use serde::{Deserialize, Serialize};
 
-pub use fpga::{FpgaFamily, FpgaPacking, RamKind, pack_fpga};
+pub use fpga::{FpgaFamily, FpgaPacking, RamKind, Reading, pack_fpga};
 pub use macros::{Column, MacroPacking, pack_macros};
 
 /// All that packing needs to know of a memory.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use htm_budget::logic::{self, Fabric, Part, PerPart};
-use htm_budget::packing::{FpgaFamily, Shape, pack_fpga, pack_macros};
+use htm_budget::packing::{FpgaFamily, Reading, Shape, pack_fpga, pack_macros};
 use htm_budget::{Cells, LUTS_PER_LUT_RAM, TECH_VERSION, Target, Tech};
 use netlist::{Builder, Design, Direction, Module};
 
@@ -72,7 +72,7 @@ pub fn calibrate_fpga(family: FpgaFamily, folder: &Path) -> Result<Tech> {
         };
         let (shape, wrapper) =
             (Shape::of(memory), netlist_verilog::memory_wrapper(&design, memory));
-        let (counts, ram_luts) = match pack_fpga(shape, family) {
+        let (counts, ram_luts) = match pack_fpga(shape, Reading::of(module, memory), family) {
             Some(ram) => (logic::fpga_ram_glue(shape, ram), ram.lut_rams() * LUTS_PER_LUT_RAM),
             None => (logic::flip_flop_memory(shape), 0),
         };

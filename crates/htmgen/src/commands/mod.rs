@@ -1,5 +1,6 @@
 //! The commands, one a file. Each has an `Args` and a `run`.
 
+mod calibrate;
 mod classify;
 mod cosim;
 mod estimate;
@@ -31,6 +32,8 @@ pub enum Command {
     Estimate(estimate::Args),
     /// Measure area and clock with Yosys, and OpenSTA or nextpnr
     Synth(synth::Args),
+    /// Make the tech file that `estimate` takes, for a cell library or an FPGA family
+    Calibrate(calibrate::Args),
 }
 
 impl Command {
@@ -44,6 +47,7 @@ impl Command {
             Command::Regress(args) => regress::run(args),
             Command::Estimate(args) => estimate::run(args),
             Command::Synth(args) => synth::run(args),
+            Command::Calibrate(args) => calibrate::run(args),
         }
     }
 }

@@ -11,6 +11,7 @@ use tempfile::NamedTempFile;
 pub enum Kind {
     Junit,
     Predictions,
+    Tech,
     Waveform,
 }
 
@@ -19,6 +20,7 @@ impl Kind {
         match self {
             Kind::Junit => "a JUnit report",
             Kind::Predictions => "a table of predictions",
+            Kind::Tech => "a tech file",
             Kind::Waveform => "a waveform",
         }
     }
@@ -30,6 +32,7 @@ impl Kind {
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"htmgen\""
             }
             Kind::Predictions => super::predictions::HEADER_START,
+            Kind::Tech => htm_budget::TECH_MARK,
             Kind::Waveform => "$comment Written by htmgen $end\n",
         }
     }

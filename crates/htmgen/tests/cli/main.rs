@@ -1,5 +1,6 @@
 //! The program, run as a user runs it.
 
+mod budget;
 mod data;
 mod errors;
 mod generate;
