@@ -1,5 +1,8 @@
 //! A cycle-accurate two-state simulator of the lane-typed netlist.
 //!
+//! The design is flattened into one graph, split into jobs that run only when their inputs have
+//! changed, and compiled to SIMD machine code with Cranelift.
+//!
 //! ```
 //! use netlist::{Builder, RESET, Ty};
 //! use netlist_sim::Simulator;
@@ -30,6 +33,7 @@ mod flatten;
 mod graph;
 mod hierarchy;
 mod layout;
+mod nets;
 mod program;
 mod schedule;
 mod simulator;

@@ -1,6 +1,6 @@
 //! A design compiled to machine code.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter;
 
 use anyhow::Result;
@@ -14,10 +14,10 @@ use crate::graph::{Graph, Id, Op};
 use crate::hierarchy::{Hierarchy, Site};
 use crate::layout::Layout;
 use crate::schedule::{self, Job, Update};
-use crate::{emit, tasks};
+use crate::{emit, nets, tasks};
 
 const EDGE: usize = 0;
-const OUTPUTS: usize = 1;
+const SETTLE: usize = 1;
 
 pub(crate) struct Program {
     pub hierarchy: Hierarchy,
@@ -42,28 +42,38 @@ impl Program {
         let (writes, memory_commits): (Vec<_>, Vec<_>) =
             flat.memories.iter().map(|memory| schedule::memory_jobs(graph, memory)).unzip();
         jobs.extend(writes);
-        let mut outputs = Vec::new();
+        let (mut inputs, mut outputs) = (HashSet::new(), Vec::new());
         for (port, words) in hierarchy.units[0].module.ports.iter().zip(&mut flat.ports) {
-            if port.direction == Direction::Output && graph[*words].op != Op::Cell {
+            if port.direction == Direction::Input {
+                inputs.insert(*words);
+            } else if graph[*words].op != Op::Cell {
                 outputs.push(Update::new(graph.cell(graph[*words].ty), *words));
                 *words = outputs[outputs.len() - 1].target;
             }
         }
         flat.ports.push(graph.cell(Ty::BIT));
         let outputs = Job::copying(graph, outputs.into_iter());
-        let tasks = tasks::choose(graph, jobs.iter().chain(&outputs).flat_map(Job::roots));
+        let nets = nets::lift(graph, jobs.iter().chain(&outputs));
+        let tasks =
+            tasks::choose(graph, nets.iter().chain(&outputs).chain(&jobs).flat_map(Job::roots));
         let order = schedule::order(graph, jobs, &tasks);
-        let edge: Vec<_> = order.jobs.iter().chain(&order.commits).chain(&memory_commits).collect();
-        let all: Vec<_> = edge.iter().copied().chain(&outputs).collect();
+        let all: Vec<_> = [&nets, &outputs, &order.jobs, &order.commits, &memory_commits]
+            .into_iter()
+            .flatten()
+            .collect();
+        let first_edge_job = nets.len() + outputs.len();
+        let first_commit = first_edge_job + order.jobs.len();
+        // All nets were settled after the last edge, and only inputs have changed since.
+        let mut edge = nets::reached_from(graph, &nets, inputs);
+        edge.extend(first_edge_job..all.len());
         let layout = Layout::new(graph, &all, &tasks, HashMap::new(), 0)?;
-        let code = emit::compile(graph, &layout, &all, &[0..edge.len(), edge.len()..all.len()])?;
+        let code = emit::compile(graph, &layout, &all, &[edge, (0..first_edge_job).collect()])?;
 
         let slot = |id| layout.slot(graph, id);
         let registers = flat.registers.iter().map(|register| (slot(register.cell), register.reset));
         let state = registers.chain(flat.memories.iter().map(|m| (slot(m.cell), None))).collect();
         let stages = order.stages.iter().map(|&(cell, stage)| (slot(cell), slot(stage))).collect();
-        let job_flags =
-            layout.job_flags[..order.jobs.len()].iter().chain(&layout.job_flags[edge.len()..]);
+        let job_flags = layout.job_flags[..first_commit].iter();
         let flags = job_flags.chain(layout.task_flags.values()).copied().collect();
         let Flat { graph, signals, ports, .. } = flat;
         Ok(Program { hierarchy, ports, graph, signals, layout, code, state, stages, flags })
@@ -87,9 +97,10 @@ impl Program {
         self.code.run(EDGE, arena);
     }
 
+    /// Brings the nets and the outputs up to date. It must follow every clock edge.
     #[inline]
-    pub fn settle_outputs(&self, arena: &mut Arena) {
-        self.code.run(OUTPUTS, arena);
+    pub fn settle(&self, arena: &mut Arena) {
+        self.code.run(SETTLE, arena);
     }
 
     /// Follows an edge under reset. The generated code knows no reset, and so never tests it.
@@ -130,7 +141,7 @@ impl Program {
         let layout = Layout::new(&graph, &jobs, &tasks, cells, arena.size())?;
         layout.install(&graph, arena);
         Ok(Probe {
-            code: emit::compile(&graph, &layout, &jobs, std::slice::from_ref(&(0..jobs.len())))?,
+            code: emit::compile(&graph, &layout, &jobs, &[(0..jobs.len()).collect()])?,
             flags: layout.job_flags.iter().chain(layout.task_flags.values()).copied().collect(),
             slots: updates.iter().map(|update| layout.slot(&graph, update.target)).collect(),
             values: vec![Vec::new(); sites.len()],

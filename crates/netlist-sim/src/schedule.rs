@@ -62,7 +62,7 @@ impl Job {
         self.groups.iter().flat_map(Group::roots)
     }
 
-    fn updates(&self) -> impl Iterator<Item = &Update> {
+    pub fn updates(&self) -> impl Iterator<Item = &Update> {
         self.groups.iter().flat_map(|group| &group.updates)
     }
 }

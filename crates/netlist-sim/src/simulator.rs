@@ -179,7 +179,7 @@ impl Simulator {
     /// Brings the outputs up to date with the inputs.
     #[inline]
     pub fn eval(&mut self) {
-        self.program.settle_outputs(&mut self.arena);
+        self.program.settle(&mut self.arena);
     }
 
     /// One rising clock edge with the inputs as they stand. The outputs are then up to date.
@@ -203,6 +203,7 @@ impl Simulator {
 
     #[cold]
     fn watch(&mut self) {
+        self.eval();
         self.record_waveform();
         let reset = self.is_in_reset();
         let Some(watchers) = &mut self.watchers else { return };
@@ -250,6 +251,7 @@ impl Simulator {
 
     /// Ends the waveform, if there is one, with this cycle, and reports any failure to write it.
     pub fn stop_waveform(&mut self) -> Result<()> {
+        self.eval();
         self.record_waveform();
         let waveform = self.watchers.as_mut().and_then(|watchers| watchers.waveform.take());
         waveform.map_or(Ok(()), Waveform::finish).context("writing the waveform")

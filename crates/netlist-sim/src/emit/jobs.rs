@@ -77,6 +77,14 @@ impl Emitter<'_> {
     }
 
     pub(super) fn job(&mut self, job: &Job, flag: usize) {
+        // While such a job is disabled its flag can stay raised, and data need not wake it.
+        if let [Group { enable: Some(enable), updates }] = &job.groups[..]
+            && self.graph[*enable].op == Op::Cell
+        {
+            let enable = self.load(I64, self.in_arena(self.layout.offsets[enable]));
+            self.when(enable, |this| this.when_raised(flag, |this| this.updates(updates)));
+            return;
+        }
         self.when_raised(flag, |this| {
             for (number, group) in job.groups.iter().enumerate() {
                 // Later groups must see the old values, so those are loaded before the branch.

@@ -14,10 +14,10 @@ mod vector;
 mod wiring;
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, Block, Inst, InstBuilder, Value};
 use cranelift_jit::{JITBuilder, JITModule};
@@ -31,12 +31,12 @@ use crate::schedule::Job;
 /// Bytes in a SIMD register.
 const REGISTER: usize = 16;
 
-/// Compiles an entry point for each range of `jobs`.
+/// Compiles an entry point for each list of numbers of `jobs`.
 pub(crate) fn compile(
     graph: &Graph,
     layout: &Layout,
     jobs: &[&Job],
-    entries: &[Range<usize>],
+    entries: &[Vec<usize>],
 ) -> Result<Code> {
     let flags = [("opt_level", "none"), ("enable_verifier", "false"), ("unwind_info", "false")];
     let mut module = JITModule::new(JITBuilder::with_flags(&flags, default_libcall_names())?);
@@ -51,9 +51,9 @@ pub(crate) fn compile(
         let function = define(&mut module, graph, layout, &functions, |code| code.task(task))?;
         functions.insert(task, function);
     }
-    let entry = |range: &Range<usize>| {
+    let entry = |numbers: &Vec<usize>| {
         define(&mut module, graph, layout, &functions, |code| {
-            range.clone().for_each(|job| code.job(jobs[job], layout.job_flags[job]));
+            numbers.iter().for_each(|&job| code.job(jobs[job], layout.job_flags[job]));
         })
     };
     let entries = entries.iter().map(entry).collect::<Result<Vec<_>>>()?;
@@ -185,13 +185,11 @@ impl Emitter<'_> {
         }
     }
 
-    /// Gives the block where `body` starts.
-    fn when(&mut self, condition: Value, body: impl FnOnce(&mut Self)) -> Block {
+    fn when(&mut self, condition: Value, body: impl FnOnce(&mut Self)) {
         let (then, after) = (self.block(), self.block());
         self.cursor.ins().brif(condition, then, &[], after, &[]);
         self.arm(then, after, body);
         self.cursor.insert_block(after);
-        then
     }
 
     /// Runs `body(true)` or `body(false)`.
@@ -214,11 +212,7 @@ impl Emitter<'_> {
         body(self);
         self.looping = None;
         let next = self.cursor.ins().iadd_imm_s(turn, 1);
-        let more = self.cursor.ins().icmp_imm_s(
-            cranelift_codegen::ir::condcodes::IntCC::NotEqual,
-            next,
-            turns as i64,
-        );
+        let more = self.cursor.ins().icmp_imm_s(IntCC::NotEqual, next, turns as i64);
         self.cursor.ins().brif(more, head, &[next.into()], after, &[]);
         self.cursor.insert_block(after);
     }

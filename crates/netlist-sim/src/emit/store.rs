@@ -90,6 +90,7 @@ impl Emitter<'_> {
 
     fn store_in_a_loop(&mut self, id: Id, to: Destination) {
         let inline = self.graph.cone([id], |id| !self.is_stored(id));
+        // A turn that does little writes several registers, to pay for its branch.
         let least = if inline.len() <= 4 && self.graph[id].args.len() != 1 {
             4 * REGISTER
         } else {

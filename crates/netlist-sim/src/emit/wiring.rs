@@ -73,8 +73,10 @@ impl Emitter<'_> {
         if windows.len() == 1 && (is_in_order || self.is_uniform(source)) {
             return result;
         }
-        for number in windows.len().min(2) - 1..windows.len() {
-            let next = self.vector(windows[number].0, windows[number].1);
+        // A lone window is permuted with itself.
+        for (number, &(source, window)) in windows.iter().enumerate().skip(windows.len().min(2) - 1)
+        {
+            let next = self.vector(source, window);
             result = self.permute(result, next, span.container, |lane| match places.get(lane) {
                 Some(&(0, place)) => place,
                 Some(&(window, place)) if window == number => span.capacity() + place,

@@ -1,7 +1,7 @@
 //! The whole design as one graph of a few operators, with equal nodes shared.
 //!
 //! A lane lives in the narrowest of 1, 2, 4 or 8 bytes, its *container*, extended by its sign or
-//! by zeros. Operands come before their users.
+//! by zeros. Operands come before their users, except that a cell can stand anywhere.
 
 mod build;
 mod map;
@@ -19,7 +19,7 @@ pub(crate) struct Id(pub usize);
 /// `Convert`, `Binary` and `Mux` work lane by lane; an operand of one lane serves every lane.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
-    /// Storage: a port, a register or a whole memory.
+    /// Storage: a port, a register, a net or a whole memory.
     Cell,
     /// A value for each lane, or one for all.
     Const(Vec<i128>),
@@ -92,6 +92,17 @@ impl Graph {
 
     pub fn cell(&mut self, ty: Ty) -> Id {
         self.push(Node { ty, op: Op::Cell, args: Vec::new() })
+    }
+
+    /// Makes the users of a node read a cell instead. Gives the node's new place.
+    pub fn replace_with_cell(&mut self, id: Id) -> Id {
+        let cell = Node { ty: self[id].ty, op: Op::Cell, args: Vec::new() };
+        let bounds = self.bounds[id.0];
+        self.bounds[id.0] = self.range(id);
+        self.bounds.push(bounds);
+        let node = std::mem::replace(&mut self.nodes[id.0], cell);
+        self.nodes.push(node);
+        Id(self.nodes.len() - 1)
     }
 
     fn add(&mut self, ty: Ty, op: Op, args: &[Id]) -> Id {
