@@ -1,6 +1,7 @@
 //! A check's report, and the second run that records the way to its mismatch.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use netlist_sim::Coverage;
@@ -34,9 +35,20 @@ pub(crate) fn with_replay(
     mut run: impl FnMut(&Core, &RunOptions) -> Result<Report>,
 ) -> Result<Report> {
     let mut report = run(core, &RunOptions { waveform: None, ..options.clone() })?;
-    let (Some(mismatch), Some(path)) = (&mut report.mismatch, &options.waveform) else {
-        return Ok(report);
-    };
+    if let (Some(mismatch), Some(path)) = (&mut report.mismatch, &options.waveform) {
+        mismatch.waveforms = record(core, options, mismatch, path, run)
+            .with_context(|| format!("cannot record the mismatch at {mismatch}"))?;
+    }
+    Ok(report)
+}
+
+fn record(
+    core: &Core,
+    options: &RunOptions,
+    mismatch: &Mismatch,
+    path: &Path,
+    run: impl FnOnce(&Core, &RunOptions) -> Result<Report>,
+) -> Result<Vec<PathBuf>> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     }
@@ -50,9 +62,6 @@ pub(crate) fn with_replay(
     };
     let waveform_from = mismatch.cycle.saturating_sub(WAVEFORM_CYCLES);
     run(&Core::build(core.config(), &traced)?, &RunOptions { waveform_from, ..options.clone() })?;
-    mismatch.waveforms.push(path.clone());
-    if traced.engine == EngineKind::LockStep {
-        mismatch.waveforms.push(verilator_waveform(path));
-    }
-    Ok(report)
+    let beside = (traced.engine == EngineKind::LockStep).then(|| verilator_waveform(path));
+    Ok([path.to_owned()].into_iter().chain(beside).collect())
 }
