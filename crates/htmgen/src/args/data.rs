@@ -10,6 +10,7 @@ use htm_model::ModelFile;
 
 const BUILT_IN_TRAINING_PER_CLASS: usize = 30;
 const BUILT_IN_TESTS_PER_CLASS: usize = 20;
+const DEFAULT_HOLDOUT: f64 = 0.2;
 
 /// One file of images, or the built-in set.
 #[derive(clap::Args)]
@@ -92,6 +93,10 @@ pub struct TestArgs {
 }
 
 impl TestArgs {
+    pub fn file(&self) -> Option<&Path> {
+        self.source.data.as_deref()
+    }
+
     pub fn seed(&self) -> u64 {
         self.source.seed
     }
@@ -200,5 +205,38 @@ impl TrainingArgs {
             let advice = format!("{error:#}").replace(" --label-", " --test-label-");
             anyhow!(advice.replace(" --pixel-range", " --test-pixel-range"))
         })
+    }
+}
+
+/// The data of a command that chooses between designs, and so must never see a test set.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Data")]
+pub struct ValidationArgs {
+    #[command(flatten)]
+    source: SourceArgs,
+    /// Score on this fraction of each class, and train on the rest
+    #[arg(long, value_name = "F", default_value_t = DEFAULT_HOLDOUT, allow_negative_numbers = true)]
+    holdout: f64,
+}
+
+impl ValidationArgs {
+    /// The images to train on and to score on: the same that `train --holdout` takes.
+    pub fn load(self, config: &ZetaConfig) -> Result<(Dataset, Dataset)> {
+        let args = TrainingArgs {
+            source: self.source,
+            holdout: Some(self.holdout),
+            test: None,
+            test_label_column: None,
+            test_label_offset: None,
+            test_pixel_range: None,
+        };
+        let sets = args.load(config)?;
+        Ok((sets.train, sets.test.expect("a holdout makes a test set")))
+    }
+}
+
+impl From<TestArgs> for ValidationArgs {
+    fn from(args: TestArgs) -> ValidationArgs {
+        ValidationArgs { source: args.source, holdout: DEFAULT_HOLDOUT }
     }
 }

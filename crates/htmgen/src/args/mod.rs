@@ -1,5 +1,6 @@
 //! The arguments that several commands share, and what they resolve to.
 
+mod budget;
 mod config;
 mod data;
 mod engine;
@@ -8,8 +9,9 @@ use std::path::{PathBuf, is_separator};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
+pub use budget::{LimitArgs, TechArgs};
 pub use config::{ConfigArgs, VariantArgs};
-pub use data::{Sets, TestArgs, TestSet, TrainingArgs};
+pub use data::{Sets, TestArgs, TestSet, TrainingArgs, ValidationArgs};
 pub use engine::{EngineArgs, Rtl, build_core, expected_cycles};
 
 /// Parses the path of a file to write. `out/` would only fail once the run is over.

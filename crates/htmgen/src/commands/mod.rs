@@ -4,9 +4,11 @@ mod calibrate;
 mod classify;
 mod cosim;
 mod estimate;
+mod explore;
 mod generate;
 mod presets;
 mod regress;
+mod report;
 mod synth;
 mod train;
 
@@ -34,6 +36,10 @@ pub enum Command {
     Synth(synth::Args),
     /// Make the tech file that `estimate` takes, for a cell library or an FPGA family
     Calibrate(calibrate::Args),
+    /// Search capacity and parallelism for the best designs within your limits
+    Explore(explore::Args),
+    /// Draw a config, a trained model or a search as one HTML page
+    Report(report::Args),
 }
 
 impl Command {
@@ -48,6 +54,8 @@ impl Command {
             Command::Estimate(args) => estimate::run(args),
             Command::Synth(args) => synth::run(args),
             Command::Calibrate(args) => calibrate::run(args),
+            Command::Explore(args) => explore::run(args),
+            Command::Report(args) => report::run(args),
         }
     }
 }

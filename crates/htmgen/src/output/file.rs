@@ -9,8 +9,11 @@ use tempfile::NamedTempFile;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
+    Config,
     Junit,
     Predictions,
+    Report,
+    Search,
     Tech,
     Waveform,
 }
@@ -18,8 +21,11 @@ pub enum Kind {
 impl Kind {
     fn name(self) -> &'static str {
         match self {
+            Kind::Config => "a config",
             Kind::Junit => "a JUnit report",
             Kind::Predictions => "a table of predictions",
+            Kind::Report => "a report",
+            Kind::Search => "a search",
             Kind::Tech => "a tech file",
             Kind::Waveform => "a waveform",
         }
@@ -28,10 +34,14 @@ impl Kind {
     /// What such a file starts with, by which a later run knows it.
     fn mark(self) -> &'static str {
         match self {
+            // Users edit configs, so a caller first checks that the old one is as it was written.
+            Kind::Config => "{\n  \"family\": ",
             Kind::Junit => {
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"htmgen\""
             }
             Kind::Predictions => super::predictions::HEADER_START,
+            Kind::Report => htm_report::MARK,
+            Kind::Search => htm_eval::SEARCH_MARK,
             Kind::Tech => htm_budget::TECH_MARK,
             Kind::Waveform => "$comment Written by htmgen $end\n",
         }

@@ -3,6 +3,7 @@
 mod budget;
 mod data;
 mod errors;
+mod explore;
 mod generate;
 mod models;
 mod regress;

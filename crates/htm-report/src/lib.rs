@@ -1,0 +1,83 @@
+//! One self-contained HTML page for a core or a search: no script, and no external request.
+//!
+//! ```
+//! use htm_budget::{Options, Tech, estimate};
+//!
+//! let config = htm_config::Config::preset("tiny")?;
+//! let estimate = estimate(&config, &Tech::load("sg13g2")?, &Options::default())?;
+//! assert!(htm_report::config_page(&config, &estimate).starts_with(htm_report::MARK));
+//! # anyhow::Ok(())
+//! ```
+
+mod budget;
+mod columns;
+mod confusion;
+mod front;
+mod heat_map;
+mod level;
+mod page;
+mod scatter;
+mod tam;
+
+use anyhow::Result;
+use htm_budget::Estimate;
+use htm_config::Config;
+use htm_eval::{Confusion, Figure, Search};
+use htm_model::ModelFile;
+use maud::html;
+
+use crate::level::LearnedLevel;
+use crate::page::{count, listing, page, tile};
+
+/// What every report starts with.
+pub const MARK: &str = "<!DOCTYPE html>\n<!-- Written by htmgen -->\n";
+
+/// How a model did on some images.
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// What the images are, such as a file's name.
+    pub source: String,
+    /// The answers.
+    pub confusion: Confusion,
+}
+
+/// The budget of an untrained core.
+pub fn config_page(config: &Config, estimate: &Estimate) -> String {
+    let Config::Zeta(zeta) = config;
+    let body = html! {
+        .tiles { (budget::tiles(estimate)) }
+        (budget::sections(estimate))
+        (listing("Config", config))
+    };
+    page(&zeta.name, &zeta.description, body)
+}
+
+/// The budget of a trained core, what it learned, and how it did on a test.
+pub fn model_page(model: &ModelFile, estimate: &Estimate, test: Option<&Test>) -> Result<String> {
+    let (Config::Zeta(zeta), level) = (&model.config, LearnedLevel::new(model)?);
+    let body = html! {
+        .tiles {
+            @if let Some(Test { confusion, .. }) = test {
+                @let note = format!("{} test images, simulated", count(confusion.images() as f64));
+                (tile("Accuracy", &Figure::Accuracy.show(confusion.accuracy()), &note))
+            }
+            (budget::tiles(estimate))
+        }
+        (budget::sections(estimate))
+        (columns::section(zeta, &level))
+        (tam::section(&level))
+        (confusion::section(&model.class_names, test))
+        (listing("Config", &model.config))
+    };
+    Ok(page(&zeta.name, &zeta.description, body))
+}
+
+/// The front of a search, or the limits that left it empty.
+pub fn search_page(search: &Search) -> String {
+    let Config::Zeta(base) = &search.base;
+    let body = html! {
+        (front::sections(search))
+        (listing("Starting config", &search.base))
+    };
+    page(&format!("Designs around {}", base.name), &base.description, body)
+}

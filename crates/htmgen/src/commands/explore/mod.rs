@@ -1,0 +1,129 @@
+//! `htmgen explore`.
+
+mod folder;
+mod text;
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use anyhow::{Result, ensure};
+use htm_budget::parse_count;
+use htm_config::Config;
+use htm_eval::{Explorer, Goals, Space};
+
+use self::folder::Folder;
+use crate::args::{ConfigArgs, LimitArgs, TechArgs, ValidationArgs, file_path};
+use crate::output::{Kind, Meter, Outcome, OutputFile};
+
+pub use folder::SEARCH_FILE;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    config: ConfigArgs,
+    /// Write the search, and a config for each design on the front, to this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Draw the front as one HTML page
+    #[arg(long, value_name = "HTML", value_parser = file_path())]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    tech: TechArgs,
+    #[command(flatten)]
+    sizes: SizeArgs,
+    #[command(flatten)]
+    goals: GoalArgs,
+    #[command(flatten)]
+    data: ValidationArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Capacities to try, in place of those around the config's")]
+struct SizeArgs {
+    /// The level's columns, as in 48,96
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    columns: Option<Vec<usize>>,
+    /// Temporal groups
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    groups: Option<Vec<usize>>,
+    /// Top columns
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    top_columns: Option<Vec<usize>>,
+}
+
+impl SizeArgs {
+    fn get(self, config: &Config) -> Space {
+        let around = Space::around(config);
+        Space {
+            columns: self.columns.unwrap_or(around.columns),
+            groups: self.groups.unwrap_or(around.groups),
+            top_columns: self.top_columns.unwrap_or(around.top_columns),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+struct GoalArgs {
+    #[command(flatten)]
+    limits: LimitArgs,
+    /// Images a second, at --clock-mhz
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    min_throughput: Option<f64>,
+    /// On the validation images, as in 0.97 or 97%
+    #[arg(long, value_name = "SHARE", value_parser = parse_share)]
+    min_accuracy: Option<f64>,
+}
+
+impl GoalArgs {
+    fn get(&self, clock_mhz: f64) -> Goals {
+        let mut limits = self.limits.get();
+        let pace =
+            self.min_throughput.filter(|&rate| rate > 0.0).map(|rate| clock_mhz * 1e6 / rate);
+        limits.cycles_per_inference =
+            limits.cycles_per_inference.into_iter().chain(pace).reduce(f64::min);
+        Goals { limits, accuracy: self.min_accuracy }
+    }
+}
+
+fn parse_share(text: &str) -> Result<f64> {
+    // Moving the point in the text keeps 97.1% the very number that 0.971 is.
+    let share = match text.strip_suffix('%') {
+        Some(percent) => parse_count(&format!("{}e-2", percent.trim()))?,
+        None => parse_count(text)?,
+    };
+    ensure!(share <= 1.0, "give a share from 0 to 1, or a percentage as in 97%");
+    Ok(share)
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let (config, (tech, options)) = (args.config.load()?, args.tech.load()?);
+    let Config::Zeta(zeta) = &config;
+    let (space, goals) = (args.sizes.get(&config), args.goals.get(options.clock_mhz));
+    let explorer = Explorer::new(&config, &space, &tech, options, goals)?;
+    let (train, validation) = args.data.load(zeta)?;
+    let folder = args.out.map(|path| Folder::claim(path, explorer.candidates())).transpose()?;
+    let report = args.report.map(|path| OutputFile::claim(&path, Kind::Report)).transpose()?;
+
+    let meter = Mutex::new(Meter::counting());
+    let search = explorer.run(&train, &validation, &|stage, done, total| {
+        meter.lock().expect("a meter does not panic").show(stage, done, total);
+    })?;
+    drop(meter);
+
+    let mut outcome = Outcome::default();
+    text::report(&search, &mut outcome);
+    for (key, value) in search.to_value().as_object().into_iter().flatten() {
+        outcome.set(key, value.clone());
+    }
+    if let Some(folder) = folder {
+        folder.write(&search)?;
+        let files = format!("{} configs and {SEARCH_FILE}", search.front.len());
+        outcome.row("saved", format_args!("{files} in {}", folder.path.display()));
+    }
+    if let Some(report) = report {
+        report.write(htm_report::search_page(&search).as_bytes())?;
+        outcome.row("saved", report.path().display());
+    }
+    outcome.failed = search.front.is_empty();
+    Ok(outcome)
+}
