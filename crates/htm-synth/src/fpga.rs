@@ -21,7 +21,8 @@ const SCRIPT: &str = "fpga.ys";
 const NETLIST: &str = "results/fpga.json";
 const REPORT: &str = "results/nextpnr.json";
 /// How nextpnr says that the cells, once packed and with the harness, do not fit after all.
-const NO_ROOM: [&str; 3] = ["Unable to place", "Unable to find legal", "Failed to expand region"];
+const NO_ROOM: [&str; 4] =
+    ["type 'ICESTORM_", "type 'TRELLIS_", "Unable to find legal", "Failed to expand region"];
 
 /// An FPGA, in its slowest speed grade.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,7 +134,9 @@ fn files(design: &Design, device: Device) -> Result<Files> {
     let (synth, (top, harness)) = (device.synth_command(), harness(design));
     let script = format!(
         "# Run it from this folder: yosys {SCRIPT}\n\
-         {reads}read_verilog harness.v\n{synth} -top {top} -json {NETLIST}\n"
+         {reads}read_verilog harness.v\n{synth} -top {top}\n\
+         # A recent Yosys leaves cells that an older nextpnr does not know.\n\
+         delete t:$scopeinfo\nwrite_json {NETLIST}\n"
     );
     files.extend([("harness.v".into(), harness), (SCRIPT.into(), script)]);
     Ok(files)
