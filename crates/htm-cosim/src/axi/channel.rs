@@ -116,6 +116,8 @@ pub(super) struct Receiver {
     /// The beat that the host refused in the last cycle, if `stalled`.
     held: Vec<u64>,
     ready: bool,
+    /// Cycles for which the host will still refuse an offered beat, whatever its pace.
+    pub blocked: u64,
     /// The core offered a beat, and the host did not take it.
     pub stalled: bool,
     /// Beats taken since reset.
@@ -125,11 +127,11 @@ pub(super) struct Receiver {
 impl Receiver {
     pub fn new(engine: &dyn Engine, wires: Wires, pace: Option<Pace>) -> Receiver {
         let (beat, held) = (wires.empty_beat(engine), wires.empty_beat(engine));
-        Receiver { wires, pace, beat, held, ready: false, stalled: false, taken: 0 }
+        Receiver { wires, pace, beat, held, ready: false, blocked: 0, stalled: false, taken: 0 }
     }
 
     pub fn reset(&mut self, engine: &mut dyn Engine) {
-        (self.stalled, self.taken) = (false, 0);
+        (self.blocked, self.stalled, self.taken) = (0, false, 0);
         engine.set(self.wires.ready, self.ready.into());
     }
 
@@ -137,7 +139,7 @@ impl Receiver {
     /// may offer `due` beats in all.
     #[inline]
     pub fn step(&mut self, engine: &mut dyn Engine, due: u64) -> Result<bool, Fault> {
-        let ready = !self.pace.as_ref().is_some_and(Pace::is_pausing);
+        let ready = self.blocked == 0 && !self.pace.as_ref().is_some_and(Pace::is_pausing);
         if ready != self.ready {
             self.ready = ready;
             engine.set(self.wires.ready, ready.into());
@@ -164,7 +166,11 @@ impl Receiver {
         }
         self.stalled = !self.ready;
         self.taken += u64::from(self.ready);
-        self.pace.as_mut().map(if self.ready { Pace::beat } else { Pace::wait });
+        if self.blocked > 0 {
+            self.blocked -= 1;
+        } else if let Some(pace) = &mut self.pace {
+            if self.ready { pace.beat() } else { pace.wait() }
+        }
         Ok(self.ready)
     }
 }

@@ -275,6 +275,11 @@ impl Bus {
         self.first_beat.take()
     }
 
+    /// Refuses the next output beat for `cycles`, counted from when it is offered.
+    pub fn block_output(&mut self, cycles: u64) {
+        self.output.blocked = cycles;
+    }
+
     /// Whether a whole output packet waits to be collected.
     pub fn has_packet(&self) -> bool {
         !self.packet_lengths.is_empty()

@@ -13,6 +13,10 @@ use crate::axi::ALL_STROBES;
 use crate::zeta::driver::phase_word;
 use crate::zeta::{Flaw, Scoreboard};
 
+/// More images than a core can hold at once, and time for a small core to take in all it can.
+const BACKLOG_IMAGES: usize = 10;
+const BACKLOG_CYCLES: u64 = 4096;
+
 pub(super) struct Host<'a> {
     pub board: &'a mut Scoreboard,
     pub random: ChaCha8Rng,
@@ -33,7 +37,8 @@ pub(crate) fn exercise(board: &mut Scoreboard, seed: u64) -> Result<()> {
     host.run_phase(Phase::Infer)?;
     host.wander(6..=12)?;
     host.run_phase(Phase::Infer)?;
-    host.check_all()
+    host.check_all()?;
+    host.fill_every_buffer()
 }
 
 impl Host<'_> {
@@ -155,7 +160,7 @@ impl Host<'_> {
         for (field, value) in [(IN_PACKET, 1), (BUSY, 1), (PENDING, 0)] {
             self.board.check_field(STATUS, field, value)?;
         }
-        self.board.check_read_refused(STATE_DATA.offset)?;
+        self.check_state_is_closed()?;
         self.request(new)?;
         let another = phase_word(self.any_phase(), 0);
         self.board.check_write_refused(PHASE.offset, another, ALL_STROBES)?;
@@ -180,6 +185,20 @@ impl Host<'_> {
         self.board.reset()?;
         self.check_all()?;
         self.train()
+    }
+
+    /// A buffer that writes out of turn does harm only when it is full, which random pauses of
+    /// the sink seldom achieve.
+    fn fill_every_buffer(&mut self) -> Result<()> {
+        let model = data::state(&mut self.random, &self.config)?;
+        self.board.load(&model.tables(), model)?;
+        self.request(Phase::Infer)?;
+        self.board.driver.bus.block_output(BACKLOG_CYCLES);
+        for _ in 0..BACKLOG_IMAGES {
+            let (image, label) = self.example();
+            self.board.send(&image, label, None)?;
+        }
+        self.board.check_registers()
     }
 
     /// What is read out of one core must let another carry on.

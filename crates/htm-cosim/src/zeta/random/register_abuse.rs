@@ -37,10 +37,7 @@ impl Host<'_> {
                 let word = self.bad_phase();
                 self.refuse(PHASE, word)
             }
-            4 if self.board.phase() != Phase::Idle => {
-                self.board.check_read_refused(STATE_DATA.offset)?;
-                self.refuse(STATE_DATA, 0)
-            }
+            4 if self.board.phase() != Phase::Idle => self.check_state_is_closed(),
             4 | 5 => self.overlap_reads_and_writes(),
             _ => {
                 let register = self.random.pick(&[
@@ -56,6 +53,14 @@ impl Host<'_> {
                 self.board.check_registers()
             }
         }
+    }
+
+    /// The first table is a count, which always has its row, so nothing else explains a refusal.
+    pub fn check_state_is_closed(&mut self) -> Result<()> {
+        let count = self.board.driver.layouts[0].id;
+        self.board.driver.bus.write(STATE_TABLE, count)?;
+        self.board.check_read_refused(STATE_DATA.offset)?;
+        self.refuse(STATE_DATA, 0)
     }
 
     fn refuse(&mut self, register: Register, value: u32) -> Result<()> {
