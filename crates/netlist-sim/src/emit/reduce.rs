@@ -6,7 +6,7 @@ use netlist::{BinaryOp, ReduceOp, Ty};
 
 use super::operators::vector_type;
 use super::{Emitter, REGISTER, Span};
-use crate::graph::{Id, Position};
+use crate::graph::{Id, Op, Position};
 
 /// Up to this size, a single group is quicker without SIMD.
 const LARGEST_SCALAR_GROUP: usize = 4;
@@ -33,6 +33,13 @@ impl Emitter<'_> {
             ReduceOp::Or => BinaryOp::Or,
         };
         self.binary(op, ty, a, b)
+    }
+
+    /// Whether a group's lanes are loaded one by one anyway, and so are best combined that way.
+    pub(super) fn is_gathered_group(&self, source: Id, group: usize) -> bool {
+        let is_gathered =
+            matches!(&self.graph[source].op, Op::Gather { map, .. } if map.inner_stride() > 0);
+        is_gathered && !self.is_stored(source) && group <= LARGEST_SCALAR_GROUP
     }
 
     pub(super) fn reduced_lane(

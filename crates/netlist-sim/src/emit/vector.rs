@@ -46,6 +46,9 @@ impl Emitter<'_> {
                     self.load_widened(id, from)
                 }
             }
+            Op::Reduce { group, .. } if self.is_gathered_group(node.args[0], group) => {
+                self.lane_by_lane(id, span)
+            }
             Op::Reduce { op, group } => self.reduced(id, op, group, span),
             Op::Gather { ref map, stride: 1 } if self.fits_a_swizzle(id, map, span) => {
                 let entries = self.graph.range(node.args[1]).1 as usize + 1;

@@ -1,0 +1,97 @@
+//! The simulator beside Verilator at its best settings: the same core, driver and images.
+//!
+//! Throughput is in simulated cycles a second of CPU time, the bus driver's share included.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use cpu_time::ThreadTime;
+use criterion::{Bencher, Criterion, SamplingMode, Throughput};
+use htm_config::{Config, PRESETS};
+use htm_cosim::zeta::Driver;
+use htm_cosim::{BuildOptions, Core, EngineKind, Profile, RunOptions};
+use htm_data::Sdigit;
+use htm_model::ZetaModel;
+
+const ENGINES: [(&str, EngineKind); 2] =
+    [("sim", EngineKind::Simulator), ("verilator", EngineKind::Verilator)];
+const TRAINING_IMAGES: usize = 200;
+/// The level learns from about the same share of the images as in a full USPS run.
+const LEVEL_IMAGES: usize = 7;
+/// The state for inference comes from this many, so that the memories are well filled.
+const LEARNED_IMAGES: usize = 4000;
+const TEST_IMAGES: usize = 200;
+
+fn main() -> Result<()> {
+    let mut criterion = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(100))
+        .measurement_time(Duration::from_secs(1))
+        .configure_from_args();
+    for preset in PRESETS {
+        compare(&mut criterion, preset.name, preset.config())?;
+    }
+    criterion.final_summary();
+    Ok(())
+}
+
+fn compare(criterion: &mut Criterion, name: &str, config: Config) -> Result<()> {
+    let Config::Zeta(mut zeta) = config;
+    let digits = Sdigit::new(zeta.image.width, zeta.image.height, zeta.classes);
+    let (data, test) = (digits.train(LEARNED_IMAGES, 1)?, digits.test(TEST_IMAGES, 1)?);
+    let (images, labels) = (data.images().collect::<Vec<_>>(), data.labels()?);
+    let test: Vec<_> = test.images().collect();
+    let mut model = ZetaModel::new(&zeta)?;
+    model.train(&images, labels, |_| {})?;
+    zeta.levels[0].training_images = LEVEL_IMAGES;
+    let config = Config::Zeta(zeta);
+
+    let start = |engine: EngineKind| {
+        let options = BuildOptions { profile: Profile::Fast, ..engine.into() };
+        Driver::new(&Core::build(&config, &options)?, &RunOptions::default())
+    };
+    let mut group = criterion.benchmark_group(name);
+    group.sampling_mode(SamplingMode::Flat);
+    group.bench_function("start/sim", |bencher| time(bencher, || start(EngineKind::Simulator)));
+
+    // Each job gives the cycles that it took.
+    let train = |driver: &mut Driver| {
+        let before = driver.bus.cycle();
+        driver.train(&images[..TRAINING_IMAGES], &labels[..TRAINING_IMAGES], |_| {})?;
+        Ok(driver.bus.cycle() - before)
+    };
+    let classify = |driver: &mut Driver| Ok(driver.classify(&test, |_| {})?.cycles);
+    let jobs: [(&str, &dyn Fn(&mut Driver) -> Result<u64>); 2] =
+        [("train", &train), ("classify", &classify)];
+    let trained = |engine| {
+        let mut driver = start(engine)?;
+        driver.load(&model.tables())?;
+        anyhow::Ok(driver)
+    };
+    for (job_name, job) in jobs {
+        let cycles = job(&mut trained(EngineKind::Simulator)?)?;
+        group.throughput(Throughput::Elements(cycles));
+        for (engine_name, engine) in ENGINES {
+            // Made on first use, so that a filtered run builds no Verilator model in vain.
+            let mut driver = None;
+            group.bench_function(format!("{job_name}/{engine_name}"), |bencher| {
+                let driver = driver.get_or_insert_with(|| trained(engine).expect("it starts"));
+                time(bencher, || {
+                    let taken = job(driver)?;
+                    ensure!(taken == cycles, "{engine_name} took {taken} cycles, not {cycles}");
+                    Ok(())
+                });
+            });
+        }
+    }
+    group.finish();
+    Ok(())
+}
+
+fn time<T>(bencher: &mut Bencher, mut job: impl FnMut() -> Result<T>) {
+    bencher.iter_custom(|runs| {
+        let start = ThreadTime::now();
+        (0..runs).for_each(|_| drop(job().expect("the run succeeds")));
+        start.elapsed()
+    });
+}
