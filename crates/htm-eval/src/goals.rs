@@ -79,6 +79,8 @@ impl Figure {
     /// A value with its unit.
     pub fn show(self, value: f64) -> String {
         match self {
+            Figure::AreaUm2 if value < 1e4 => format!("{value} um2"),
+            Figure::MemoryBits if value < 8192.0 => format!("{value} bits"),
             Figure::AreaUm2 => format!("{:.3} mm2", value / 1e6),
             Figure::MemoryBits => format!("{:.1} KB", value / 8192.0),
             Figure::Luts => format!("{value} LUTs"),
@@ -165,7 +167,7 @@ impl fmt::Display for Miss {
         let Miss { limit, nearest, design } = self;
         let gap = match limit.figure {
             Figure::Accuracy => format!(", {:.2} points short", 100.0 * (limit.limit - nearest)),
-            _ if limit.limit > 0.0 => {
+            _ if *nearest < 10.0 * limit.limit => {
                 format!(", {:.1}% over", 100.0 * (nearest / limit.limit - 1.0))
             }
             _ => String::new(),

@@ -6,9 +6,9 @@ use htm_blocks::Variant;
 use htm_blocks::zeta::{Sizes, timing};
 use htm_config::{Config, ZetaConfig};
 
-/// A pace allows a sixteenth more than the level takes, so that no other stage is doubled to save
-/// its few cycles of latency.
-const SLACK: f64 = 17.0 / 16.0;
+/// What a pace allows, over what the level takes. The first spares doubling another stage to save
+/// its few cycles of latency. The second admits narrow stages that take turns in one buffer.
+const SLACKS: [f64; 2] = [17.0 / 16.0, 1.5];
 /// Latencies can make a stage that is wide enough alone too slow among the others.
 const WIDTHS_TRIED: usize = 3;
 const WIDEST_INPUT: usize = 128;
@@ -61,7 +61,7 @@ impl Parallelism {
     pub fn ladder(config: &ZetaConfig, variant: Variant, most_cycles: Option<f64>) -> Vec<Self> {
         let slowest = Parallelism::SERIAL.cycles(config, variant);
         let level_cycles = doublings(config.windows(), slowest as usize);
-        let paces = level_cycles.map(|cycles| cycles as f64 * SLACK);
+        let paces = level_cycles.flat_map(|cycles| SLACKS.map(|slack| cycles as f64 * slack));
         let paces = paces.chain(most_cycles.map(|cycles| cycles.min(slowest)));
         let least = paces.filter_map(|pace| Parallelism::least(config, variant, pace));
         least.chain([Parallelism::SERIAL]).collect()

@@ -7,14 +7,13 @@ use maud::{Markup, html};
 use crate::page::{COLOURS, bar, count, legend, tile};
 
 pub fn tiles(Estimate { budget, cycles }: &Estimate) -> Markup {
-    let in_tech = format!("{}, calculated", budget.tech);
     let bits = budget.memory_bits as f64;
     html! {
         @if let Some(area) = budget.area_um2 {
-            (tile("Area", &Figure::AreaUm2.show(area), &in_tech))
+            (tile("Area", &Figure::AreaUm2.show(area), "calculated"))
         }
         @for (label, used) in [("LUTs", budget.luts), ("Block RAMs", budget.block_rams)] {
-            @if let Some(used) = used { (tile(label, &count(used as f64), &in_tech)) }
+            @if let Some(used) = used { (tile(label, &count(used as f64), "calculated")) }
         }
         (tile("Memory", &Figure::MemoryBits.show(bits), &format!("{} bits, calculated", count(bits))))
         (tile(

@@ -73,7 +73,6 @@ fn charts(search: &Search) -> Markup {
     html! {
         .pair { (scatter(&size, &accuracy, &cycles, &dots)) (scatter(&size, &cycles, &accuracy, &dots)) }
         p {
-            br;
             "A dot links to its row. Accuracy is simulated on " (count(search.validation_images as f64))
             " validation images, with a standard error of about "
             (format!("{:.1}", 100.0 * search.sampling_error())) " points. Those images also picked \

@@ -38,7 +38,7 @@ pub fn page(title: &str, description: &str, body: Markup) -> String {
 
 /// One headline figure.
 pub fn tile(label: &str, value: &str, note: &str) -> Markup {
-    html! { .tile { span { (label) } strong { (value) } small { (note) } } }
+    html! { .tile { span { (label) } strong { (value.replace("mm2", "mm²")) } small { (note) } } }
 }
 
 pub fn listing(title: &str, config: &Config) -> Markup {

@@ -63,6 +63,7 @@ fn unmet_limits_exit_1_and_bad_ones_2() {
     let folder = Folder::new();
     for (limit, named) in [
         ("--max-area 0.01mm2", "at most 0.010 mm2 of area: the nearest"),
+        ("--max-area 2", "at most 2 um2 of area"),
         ("--min-throughput 1e8", "throughput"),
         ("--min-accuracy 100%", "points short"),
         ("--tech ecp5 --max-luts 10", "at most 10 LUTs"),
