@@ -22,6 +22,9 @@ const LEVEL_IMAGES: usize = 7;
 const LEARNED_IMAGES: usize = 4000;
 const TEST_IMAGES: usize = 200;
 
+/// Gives the cycles that it took.
+type Job<'a> = &'a dyn Fn(&mut Driver) -> Result<u64>;
+
 fn main() -> Result<()> {
     let mut criterion = Criterion::default()
         .sample_size(10)
@@ -54,15 +57,13 @@ fn compare(criterion: &mut Criterion, name: &str, config: Config) -> Result<()> 
     group.sampling_mode(SamplingMode::Flat);
     group.bench_function("start/sim", |bencher| time(bencher, || start(EngineKind::Simulator)));
 
-    // Each job gives the cycles that it took.
     let train = |driver: &mut Driver| {
         let before = driver.bus.cycle();
         driver.train(&images[..TRAINING_IMAGES], &labels[..TRAINING_IMAGES], |_| {})?;
         Ok(driver.bus.cycle() - before)
     };
     let classify = |driver: &mut Driver| Ok(driver.classify(&test, |_| {})?.cycles);
-    let jobs: [(&str, &dyn Fn(&mut Driver) -> Result<u64>); 2] =
-        [("train", &train), ("classify", &classify)];
+    let jobs: [(&str, Job); 2] = [("train", &train), ("classify", &classify)];
     let trained = |engine| {
         let mut driver = start(engine)?;
         driver.load(&model.tables())?;
