@@ -147,7 +147,11 @@ fn read_sources(folder: &Path, top: &str) -> Result<Vec<Source>> {
         let entry = entry?;
         let extension = entry.path().extension().unwrap_or_default().to_ascii_lowercase();
         if entry.file_type().is_file() && ["v", "sv", "vh", "svh"].iter().any(|e| extension == *e) {
-            sources.push(Source::read(entry.path())?);
+            let source = Source::read(entry.path())?;
+            // A block that was also generated alone repeats some of the core's files.
+            if sources.iter().all(|known: &Source| known.text != source.text) {
+                sources.push(source);
+            }
         }
     }
     ensure!(!sources.is_empty(), "there is no .v or .sv file; give the folder that holds them");

@@ -64,6 +64,8 @@ impl Options {
     pub(crate) fn verilator_flags(&self) -> Vec<&'static str> {
         let mut flags = vec!["--cc", "--prefix", "Vtop", "--no-timing", "--x-initial", "unique"];
         flags.extend(["-Wno-fatal", "-Wno-lint", "-Wno-style"]);
+        // Otherwise a stale copy of a module would be run in place of the edited one.
+        flags.push("-Werror-MODDUP");
         // Compile time grows faster than a function's length.
         flags.extend(["--output-split", "20000", "--output-split-cfuncs", "2000"]);
         flags.extend(match self.profile {

@@ -114,7 +114,8 @@ pub const STATE_ROW: Register = Register::new(
     "state_row",
     0x44,
     Access::Command,
-    "The row that STATE_DATA reaches. A write goes to its first word.",
+    "The row that STATE_DATA reaches. A write goes to its first word; a row beyond every \
+     table is refused.",
     &[],
 );
 
@@ -124,6 +125,7 @@ pub const STATE_DATA: Register = Register::new(
     0x48,
     Access::Command,
     "The next word of the table; a row is stored when its last word is written. Refused unless \
-     the core is idle and not busy, past the rows in use, and for a number out of range.",
+     the core is idle and not busy, past the rows in use, and, in a table of one number a \
+     row, for a number out of range.",
     &[],
 );

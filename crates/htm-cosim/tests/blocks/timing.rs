@@ -3,7 +3,8 @@ use htm_config::Config;
 use htm_cosim::zeta::Driver;
 use htm_cosim::{BuildOptions, Core, RunOptions};
 use htm_model::Table;
-use rand::Rng;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use crate::bench::{for_each_shape, random_bytes};
 
@@ -52,20 +53,34 @@ fn inference_takes_exactly_the_calculated_cycles() {
 }
 
 #[test]
-fn training_stays_within_its_bound_in_every_phase() {
-    for_each_shape(|sizes, rng| {
-        let (config, patterns) = (sizes.config, 60);
-        let images: Vec<_> =
-            (0..patterns).map(|_| random_bytes(rng, config.image.pixels(), 256)).collect();
-        let labels: Vec<_> = (0..patterns).map(|_| rng.random_range(0..config.classes)).collect();
-        let phases = driver(sizes).train(&images, &labels, |_| {}).unwrap().phases;
-        let bound = timing::TrainingBound::new(sizes, patterns);
-        let top: u64 = phases[3..].iter().map(|phase| phase.1).sum();
-        let measured = [phases[0].1, phases[1].1, phases[2].1, top];
-        let bounds = [bound.columns, bound.tam, bound.grouping, bound.top];
-        assert!(
-            measured.iter().zip(bounds).all(|(&cycles, bound)| cycles <= bound),
-            "{measured:?} {bound:?}"
+fn random_configs_keep_to_their_calculated_cycles() {
+    for seed in 0..60 {
+        let Config::Zeta(config) = htm_cosim::regress::random_config(seed);
+        check_inference(&Sizes::new(&config, htm_blocks::Variant::Learning));
+        check_training(
+            &Sizes::new(&config, htm_blocks::Variant::Learning),
+            &mut ChaCha8Rng::seed_from_u64(seed),
         );
-    });
+    }
+}
+
+#[test]
+fn training_stays_within_its_bound_in_every_phase() {
+    for_each_shape(check_training);
+}
+
+fn check_training(sizes: &Sizes, rng: &mut ChaCha8Rng) {
+    let (config, patterns) = (sizes.config, 60);
+    let images: Vec<_> =
+        (0..patterns).map(|_| random_bytes(rng, config.image.pixels(), 256)).collect();
+    let labels: Vec<_> = (0..patterns).map(|_| rng.random_range(0..config.classes)).collect();
+    let phases = driver(sizes).train(&images, &labels, |_| {}).unwrap().phases;
+    let bound = timing::TrainingBound::new(sizes, patterns);
+    let top: u64 = phases[3..].iter().map(|phase| phase.1).sum();
+    let measured = [phases[0].1, phases[1].1, phases[2].1, top];
+    let bounds = [bound.columns, bound.tam, bound.grouping, bound.top];
+    assert!(
+        measured.iter().zip(bounds).all(|(&cycles, bound)| cycles <= bound),
+        "{measured:?} {bound:?}"
+    );
 }

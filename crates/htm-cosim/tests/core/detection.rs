@@ -88,6 +88,18 @@ fn a_folder_without_the_core_says_what_is_missing() {
     assert!(error(folder.path()).contains("has no port `s_axis_"));
 }
 
+#[test]
+fn a_backup_cannot_stand_in_for_an_edited_module() {
+    let folder = rtl_folder(|text| text);
+    let writer = folder.path().join("my rtl/tiny_result_writer.v");
+    fs::copy(&writer, folder.path().join("a_backup.v")).unwrap();
+    build(folder.path()).expect("an exact copy does no harm");
+    let edited = fs::read_to_string(&writer).unwrap().replace("tlast_o = ", "tlast_o = !");
+    fs::write(&writer, edited).unwrap();
+    let error = format!("{:#}", build(folder.path()).err().expect("two modules of one name"));
+    assert!(error.contains("Duplicate declaration of module: 'tiny_result_writer'"), "{error}");
+}
+
 fn failure(script: impl FnMut(&mut Scoreboard) -> Result<()>) -> Mismatch {
     check(&SIMULATED, &pausing(), script).unwrap().mismatch.expect("the check should fail")
 }
