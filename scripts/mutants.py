@@ -139,6 +139,9 @@ def build_in(text: str, mutants: dict[int, Mutant]) -> str:
 def describe(text: str, mutant: Mutant) -> tuple[str, str]:
     """The statement before and after, each on one line."""
     (start, end), (value_start, value_end) = mutant.statement.span, mutant.statement.value_span
+    if mutant.statement.form == "condition":
+        # The same condition often guards several registers, so its first line tells which.
+        end = text.index("\n", end + 1)
     after = "(dropped)"
     if mutant.value is not None:
         after = text[start:value_start] + mutant.value + text[value_end:end]

@@ -12,7 +12,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +22,8 @@ from typing import NoReturn
 import mutants
 
 ROOT = Path(__file__).resolve().parent.parent
+# Mutants that no stimulus can show, each with its reason.
+EQUIVALENT = ROOT / "testbenches/equivalent_mutants.json"
 HTMGEN = os.environ.get("HTMGEN", str(ROOT / "target/release/htmgen"))
 
 
@@ -104,20 +106,32 @@ def judge(trials: list[Trial], checks: list[list[str]], jobs: int) -> None:
 
 
 def report(trials: list[Trial]) -> float:
-    """Prints the survivors and a table, and gives the percentage caught."""
-    rows = defaultdict(list)
+    """Prints the survivors and a table. Gives the percentage caught of those that could be."""
+    reasons = {
+        (entry["file"], entry["before"], entry["after"]): entry["why"]
+        for entry in json.loads(EQUIVALENT.read_text())
+    }
+    rows: dict[str, Counter[str]] = defaultdict(Counter)
     for trial in trials:
-        rows[trial.block].append(trial.caught_by)
+        why = reasons.get((trial.file, trial.before, trial.after))
+        if why and trial.caught_by:
+            fail(f"mutant {trial.number} was caught, but {EQUIVALENT} lists it: {trial.after}")
+        rows[trial.block][trial.caught_by or ("equivalent" if why else "missed")] += 1
         if not trial.caught_by:
             place = f"{trial.file}:{trial.mutant.statement.line}"
-            print(f"survivor {trial.number}, {place}, {trial.mutant.kind}")
+            print(f"survivor {trial.number}, {place}, {trial.mutant.kind}: {why or 'MISSED'}")
             print(f"  - {trial.before}\n  + {trial.after}")
-    rows["all"] = [trial.caught_by for trial in trials]
-    print(f"\n{'block':16}{'mutants':>8}{'cosim':>8}{'regress':>8}{'survive':>8}{'caught':>8}")
-    for block, fates in rows.items():
-        counts = [len(fates), fates.count("cosim"), fates.count("regress"), fates.count(None)]
-        percent = 100 * (1 - fates.count(None) / len(fates))
-        print(f"{block:16}{''.join(f'{count:8}' for count in counts)}{percent:7.1f}%")
+    total = sum(rows.values(), Counter[str]())
+    fates = ["cosim", "regress", "equivalent", "missed"]
+    print(f"\n{'block':16}" + "".join(f"{title:>11}" for title in ["mutants", *fates]))
+    for block, row in {**rows, "all": total}.items():
+        counts = [row.total(), *(row[fate] for fate in fates)]
+        print(f"{block:16}" + "".join(f"{count:11}" for count in counts))
+
+    caught = total["cosim"] + total["regress"]
+    percent = 100 * caught / (caught + total["missed"]) if total["missed"] else 100
+    print(f"\ncaught {100 * caught / total.total():.1f}% of all mutants,", end=" ")
+    print(f"and {percent:.1f}% of those not listed as equivalent")
     return percent
 
 
@@ -132,7 +146,10 @@ def main() -> None:
     parser.add_argument("--only", type=int, nargs="+", help="run only the mutants so numbered")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="mutants run at once")
     parser.add_argument(
-        "--target", type=float, default=95, help="exit with 1 below this percentage"
+        "--target",
+        type=float,
+        default=95,
+        help="exit with 1 below this percentage, equivalents left out",
     )
     options = parser.parse_args()
     if min(options.per_block, options.cases, options.jobs) < 1:

@@ -28,7 +28,7 @@ def test_the_gate_netlist_equals_the_model(tmp_path):
     ]
     run("yosys", "-q", "-p", "; ".join(script), cwd=package.folder)
 
-    output = htmgen("cosim", "tiny", "--rtl", gates, "--limit=2", "--pauses", "--json")
+    output = htmgen("cosim", "tiny", "--rtl", gates, "--limit=2", "--json")
     report = json.loads(output)
     print(report)
     assert report["mismatches"] == 0
