@@ -182,12 +182,13 @@ impl Arithmetic<'_> {
         self.gates.parts = Parts(Part::Product, Part::Xor, Part::Mux);
         let mut rows = Vec::new();
         for (shift, &factor) in b.iter().enumerate() {
-            let mut row = extended(&[vec![ZERO; shift], a.clone()].concat(), width, false);
+            let mut row = a[..width - shift].to_vec();
             if self.signed && shift + 1 == b.len() {
                 row = inverse(&row);
-                rows.push(vec![factor]);
+                rows.push([vec![ZERO; shift], vec![factor]].concat());
             }
-            rows.push(row.into_iter().map(|bit| self.gates.and(bit, factor)).collect());
+            let products = row.into_iter().map(|bit| self.gates.and(bit, factor));
+            rows.push(std::iter::repeat_n(ZERO, shift).chain(products).collect());
         }
         self.sum(&rows, width)
     }

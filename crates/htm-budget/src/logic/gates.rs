@@ -145,12 +145,38 @@ impl Gates {
             _ if on_false == ZERO || on_false == select => self.and(select, on_true),
             _ if on_false == ONE || on_false == !select => self.or(!select, on_true),
             _ if on_true == !on_false => self.xor(select, on_false),
+            _ if let Some((inner, other)) = self.chooses(on_false, on_true) => {
+                let either = self.control(|gates| gates.or(select, inner));
+                self.mux(either, on_true, other)
+            }
+            _ if let Some((inner, other)) = self.chooses(on_true, on_false) => {
+                let either = self.control(|gates| gates.or(!select, inner));
+                self.mux(either, on_false, other)
+            }
             _ => {
                 let flip = on_false.is_inverted();
                 let inputs = [select, on_true.inverted_if(flip), on_false.plain()];
                 self.shared(Kind::Mux, self.parts.2, inputs).inverted_if(flip)
             }
         }
+    }
+
+    /// If `bit` is a multiplexer with `value` on one side: when it gives that, and its other side.
+    /// A multiplexer between the two then needs only a wider condition.
+    fn chooses(&self, bit: Bit, value: Bit) -> Option<(Bit, Bit)> {
+        let Gate { kind: Kind::Mux, inputs: [select, a, b], .. } = self.all[bit.gate()] else {
+            return None;
+        };
+        let [a, b] = [a, b].map(|side| side.inverted_if(bit.is_inverted()));
+        (a == value).then_some((select, b)).or((b == value).then_some((!select, a)))
+    }
+
+    /// Builds a condition of plain gates, whatever operator it serves.
+    fn control(&mut self, build: impl FnOnce(&mut Gates) -> Bit) -> Bit {
+        let parts = std::mem::replace(&mut self.parts, Parts::PLAIN);
+        let condition = build(self);
+        self.parts = parts;
+        condition
     }
 
     /// A balanced tree, so that comparisons with many constants share their lower levels.
