@@ -231,7 +231,7 @@ impl RoutedPath {
         let (mut points, mut arrival_ns) = (Vec::<PathPoint>::new(), 0.0);
         let mut pass = |name: &str, arrival_ns| {
             let name = designers_name(name).to_owned();
-            if points.last().is_none_or(|last| last.name != name) {
+            if !name.starts_with('$') && points.last().is_none_or(|last| last.name != name) {
                 points.push(PathPoint { name, arrival_ns });
             }
         };
