@@ -77,7 +77,9 @@ impl Job {
     fn folder(&self, target: &str) -> PathBuf {
         let top = self.design.full_name(self.design.top());
         let target = target.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-        self.out.clone().unwrap_or_else(|| ["out", &format!("synth-{top}-{target}")].iter().collect())
+        self.out
+            .clone()
+            .unwrap_or_else(|| ["out", &format!("synth-{top}-{target}")].iter().collect())
     }
 
     /// Fails the run if the user asked for a clock and `fmax_mhz` does not show that it is met.
