@@ -26,8 +26,8 @@ module tiny_class_score (
   wire [8:0]         product_wide [0:1];
   wire [16:0]        product [0:1];      // (2 x s17)
   wire               step_or;
-  wire [8:0]         step [0:1];         // (2 x s9)
-  wire [8:0]         wide_weight [0:1];  // (2 x s9)
+  wire [2:0]         step [0:1];         // (2 x s3)
+  wire [2:0]         change [0:1];       // (2 x s3)
   wire [8:0]         moved [0:1];        // (2 x s9)
   wire [8:0]         clamped_min [0:1];  // (2 x s9)
   wire [8:0]         clamped [0:1];      // (2 x s9)
@@ -47,9 +47,9 @@ module tiny_class_score (
 
   generate
     for (i = 0; i < 2; i = i + 1) begin : g_clamped
-      assign step[i] = {7'd0, step_or ? steps_i[i*2 +: 2] : 2'd0};
-      assign wide_weight[i] = {weights_i[i*8 + 7], weights_i[i*8 +: 8]};
-      assign moved[i] = lower_i ? wide_weight[i] - step[i] : wide_weight[i] + step[i];
+      assign step[i] = {1'b0, step_or ? steps_i[i*2 +: 2] : 2'd0};
+      assign change[i] = lower_i ? 3'sd0 - step[i] : step[i];
+      assign moved[i] = {weights_i[i*8 + 7], weights_i[i*8 +: 8]} + {{6{change[i][2]}}, change[i]};
       assign clamped_min[i] = ($signed(moved[i]) < 9'sd127) ? moved[i] : 9'sd127;
       assign clamped[i] = ($signed(clamped_min[i]) > -9'sd127) ? clamped_min[i] : -9'sd127;
     end

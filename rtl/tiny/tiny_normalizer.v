@@ -34,8 +34,8 @@ module tiny_normalizer (
   reg         start_d1_q;
   reg         start_d2_q;
   reg [3:0]   lane_q;
-  reg [25:0]  share_q;
   reg         fed_q;
+  reg [41:0]  dividend_q;
   reg [25:0]  divisor_q;
   reg [3:0]   arrivals_q;
   reg [159:0] beliefs_q;      // (10 x u16)
@@ -47,6 +47,11 @@ module tiny_normalizer (
   wire         start;
   wire         empty;
   wire         lane_is_last;
+  wire [175:0] share_picked_of8;
+  wire [87:0]  share_picked_of4;
+  wire [43:0]  share_picked_of2;
+  wire [21:0]  share_picked;
+  wire [25:0]  share;
   wire         arrivals_is_last;
   wire         divider_quotient_valid;
   wire [15:0]  divider_quotient;
@@ -54,10 +59,6 @@ module tiny_normalizer (
   wire [23:0]  total_part1_level2 [0:1];
   wire [49:0]  total_part1_d;   // (2 x u25)
   wire [25:0]  total_d;
-  wire [175:0] share_picked_of8;
-  wire [87:0]  share_picked_of4;
-  wire [43:0]  share_picked_of2;
-  wire [21:0]  share_picked;
   wire [175:0] beliefs_joined;  // (11 x u16)
   wire         unused_bits;
 
@@ -74,13 +75,18 @@ module tiny_normalizer (
   assign start = state_q == IDLE && scores_valid_i;
   assign empty = total_q == 26'd0;
   assign lane_is_last = lane_q == 4'd9;
+  assign share_picked_of8 = lane_q[3] ? {132'd0, positive[219:176]} : positive[175:0];
+  assign share_picked_of4 = lane_q[2] ? share_picked_of8[175:88] : share_picked_of8[87:0];
+  assign share_picked_of2 = lane_q[1] ? share_picked_of4[87:44] : share_picked_of4[43:0];
+  assign share_picked = lane_q[0] ? share_picked_of2[43:22] : share_picked_of2[21:0];
+  assign share = {4'd0, share_picked};
   assign arrivals_is_last = arrivals_q == 4'd9;
 
   tiny_divider u_divider (
     .aclk             (aclk),
     .aresetn          (aresetn),
     .valid_i          (fed_q),
-    .dividend_i       ({share_q, 16'd0} - {16'd0, share_q}),
+    .dividend_i       (dividend_q),
     .divisor_i        (divisor_q),
     .quotient_valid_o (divider_quotient_valid),
     .quotient_o       (divider_quotient)
@@ -103,10 +109,6 @@ module tiny_normalizer (
   assign total_part1_d[24:0] = {1'b0, total_part1_level2[0]} + {1'b0, total_part1_level2[1]};
   assign total_part1_d[49:25] = {3'd0, positive[197:176]} + {3'd0, positive[219:198]};
   assign total_d = {1'b0, total_part1_q[24:0]} + {1'b0, total_part1_q[49:25]};
-  assign share_picked_of8 = lane_q[3] ? {132'd0, positive[219:176]} : positive[175:0];
-  assign share_picked_of4 = lane_q[2] ? share_picked_of8[175:88] : share_picked_of8[87:0];
-  assign share_picked_of2 = lane_q[1] ? share_picked_of4[87:44] : share_picked_of4[43:0];
-  assign share_picked = lane_q[0] ? share_picked_of2[43:22] : share_picked_of2[21:0];
   assign beliefs_joined = {divider_quotient, beliefs_q};
 
   always @(posedge aclk) begin
@@ -162,7 +164,7 @@ module tiny_normalizer (
     total_part1_q <= total_part1_d;
     total_q <= total_d;
     if (state_q == FEED) begin
-      share_q <= {4'd0, share_picked};
+      dividend_q <= {share, 16'd0} - {16'd0, share};
     end
     if (start_d2_q) begin
       divisor_q <= total_q | {25'd0, empty};

@@ -26,7 +26,10 @@ mod timing;
 mod tool;
 
 pub use area::{Area, Areas, ModuleArea};
-pub use asic::{AsicOptions, AsicReport, Buffers, MAX_TIMED_CELLS, map_design, synthesise_asic, write_bound_verilog};
+pub use asic::{
+    AsicOptions, AsicReport, Buffers, MAX_TIMED_CELLS, map_design, synthesise_asic,
+    write_bound_verilog,
+};
 pub use buffers::MAX_FANOUT;
 pub use calibrate::{calibrate_cells, calibrate_fpga, map_to_fpga};
 pub use fpga::{DEVICES, Device, FpgaReport, Resources, map_fpga, synthesise_fpga};

@@ -1,6 +1,6 @@
-// tiny_regfile_2x9
+// tiny_regfile_1x5
 //
-// A register file of 2 x 9 bits.
+// A register file of 1 x 5 bits.
 // At a rising clock edge, write_enable_i stores write_data_i at address_i.
 // read_data_o shows the word at read_address_i, without a clock.
 // It has no reset and no initial contents, so a memory macro can take its place.
@@ -9,16 +9,16 @@
 
 `default_nettype none
 
-module tiny_regfile_2x9 (
+module tiny_regfile_1x5 (
   input  wire       aclk,
   input  wire       address_i,
   input  wire       write_enable_i,
-  input  wire [8:0] write_data_i,
+  input  wire [4:0] write_data_i,
   input  wire       read_address_i,
-  output wire [8:0] read_data_o
+  output wire [4:0] read_data_o
 );
 
-  reg [8:0] rows [0:1];
+  reg [4:0] rows [0:0];
 
   always @(posedge aclk) begin
     if (write_enable_i) begin

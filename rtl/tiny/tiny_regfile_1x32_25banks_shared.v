@@ -1,6 +1,6 @@
-// tiny_regfile_2x32_25banks_shared
+// tiny_regfile_1x32_25banks_shared
 //
-// A register file of 2 x 32 bits in each of 25 banks.
+// A register file of 1 x 32 bits in each of 25 banks.
 // At a rising clock edge, each bit of write_enable_i stores write_data_i in its bank at
 // address_i.
 // read_data_o shows the word at read_address_i, without a clock.
@@ -10,7 +10,7 @@
 
 `default_nettype none
 
-module tiny_regfile_2x32_25banks_shared (
+module tiny_regfile_1x32_25banks_shared (
   input  wire         aclk,
   input  wire         address_i,
   input  wire [24:0]  write_enable_i,
@@ -25,7 +25,7 @@ module tiny_regfile_2x32_25banks_shared (
 
   generate
     for (i = 0; i < 25; i = i + 1) begin : g_bank
-      reg [31:0] rows [0:1];
+      reg [31:0] rows [0:0];
       wire [31:0] row;
 
       always @(posedge aclk) begin
