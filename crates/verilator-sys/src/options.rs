@@ -66,6 +66,8 @@ impl Options {
         flags.extend(["-Wno-fatal", "-Wno-lint", "-Wno-style"]);
         // Otherwise a stale copy of a module would be run in place of the edited one.
         flags.push("-Werror-MODDUP");
+        // This pass gives wrong results on gate-level netlists (Verilator's bugs 3824, 4059, 5186).
+        flags.push("-fno-const-bit-op-tree");
         // Compile time grows faster than a function's length.
         flags.extend(["--output-split", "20000", "--output-split-cfuncs", "2000"]);
         flags.extend(match self.profile {
