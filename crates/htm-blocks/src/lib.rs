@@ -35,13 +35,13 @@ pub enum Variant {
 /// The whole core of a config.
 pub fn core_design(config: &Config, variant: Variant) -> Result<Design> {
     config.validate()?;
-    let Config::Zeta(zeta) = config;
+    let zeta = config.zeta()?;
     Design::new(&zeta.name, zeta::core::build(&Sizes::new(zeta, variant), config.id())?)
 }
 
 /// The names of the core's blocks, for [`block_design`].
 pub fn block_names(config: &Config, variant: Variant) -> Vec<&'static str> {
-    let Config::Zeta(zeta) = config;
+    let Ok(zeta) = config.zeta() else { return Vec::new() };
     let sizes = Sizes::new(zeta, variant);
     Block::ALL.into_iter().filter(|(block, _)| block.is_in(&sizes)).map(|(_, name)| name).collect()
 }
@@ -49,7 +49,7 @@ pub fn block_names(config: &Config, variant: Variant) -> Vec<&'static str> {
 /// One block of the core, alone.
 pub fn block_design(config: &Config, variant: Variant, name: &str) -> Result<Design> {
     config.validate()?;
-    let Config::Zeta(zeta) = config;
+    let zeta = config.zeta()?;
     let (sizes, wanted) = (Sizes::new(zeta, variant), name.to_lowercase().replace('-', "_"));
     match Block::ALL.into_iter().find(|(block, name)| *name == wanted && block.is_in(&sizes)) {
         Some((block, _)) => Design::new(&zeta.name, block.build(&sizes)?),

@@ -1,11 +1,11 @@
 //! Every preset builds, whole and block by block.
 
 use htm_blocks::{Variant, block_design, block_names, core_design};
-use htm_config::{Config, PRESETS};
+use htm_config::{Config, zeta_presets};
 
 #[test]
 fn a_core_is_made_of_exactly_its_listed_blocks() {
-    for preset in PRESETS {
+    for preset in zeta_presets() {
         let config = Config::preset(preset.name).unwrap();
         for variant in [Variant::Learning, Variant::InferenceOnly] {
             let core = core_design(&config, variant).unwrap();

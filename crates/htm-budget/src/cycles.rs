@@ -37,7 +37,7 @@ pub struct Phase {
 
 impl Cycles {
     pub(crate) fn new(config: &Config, options: &Options) -> Cycles {
-        let Config::Zeta(zeta) = config;
+        let zeta = config.zeta().expect("only zeta cores have a design to estimate");
         let sizes = Sizes::new(zeta, options.variant);
         let (interval, patterns) = (timing::inference_interval(&sizes), options.training_patterns);
         let bound = (options.variant == Variant::Learning)

@@ -5,7 +5,8 @@
 //! ```
 //! use htm_config::Config;
 //!
-//! let Config::Zeta(zeta) = Config::load("usps", &["levels.0.columns.capacity=192".into()])?;
+//! let config = Config::load("usps", &["levels.0.columns.capacity=192".into()])?;
+//! let zeta = config.zeta()?;
 //! assert_eq!(zeta.levels[0].columns.capacity, 192);
 //! assert_eq!(zeta.windows(), 64);
 //! # anyhow::Ok(())
@@ -23,13 +24,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-pub use presets::{PRESETS, Preset};
+pub use presets::{PRESETS, Preset, zeta_presets};
 pub use schema::json_schema;
 pub use zeta::*;
 
@@ -97,6 +98,41 @@ impl Config {
     /// Checks a config that was built or changed in code. The error names each key at fault.
     pub fn validate(&self) -> Result<()> {
         Self::from_value(self.to_value()).map(drop)
+    }
+
+    /// The value of the `family` key.
+    pub fn family(&self) -> &'static str {
+        match self {
+            Self::Zeta(_) => "zeta",
+        }
+    }
+
+    /// The name of the top module, and the prefix of every other.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Zeta(zeta) => &zeta.name,
+        }
+    }
+
+    /// What the core is for, in its author's words.
+    pub fn description(&self) -> &str {
+        match self {
+            Self::Zeta(zeta) => &zeta.description,
+        }
+    }
+
+    /// The keys of an image classifier, or an error if this is a core of another family.
+    pub fn zeta(&self) -> Result<&ZetaConfig> {
+        match self {
+            Self::Zeta(zeta) => Ok(zeta),
+            #[allow(unreachable_patterns)]
+            _ => Err(self.is_not("zeta")),
+        }
+    }
+
+    fn is_not(&self, wanted: &str) -> anyhow::Error {
+        let (name, family) = (self.name(), self.family());
+        anyhow!("this needs a core of the {wanted} family, but {name:?} is of the {family} family")
     }
 
     /// The config as parsed JSON.

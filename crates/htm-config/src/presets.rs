@@ -36,9 +36,13 @@ impl Preset {
 
     /// One line on what the preset is for.
     pub fn description(&self) -> String {
-        let Config::Zeta(zeta) = self.config();
-        zeta.description
+        self.config().description().to_owned()
     }
+}
+
+/// The presets of the zeta family.
+pub fn zeta_presets() -> impl Iterator<Item = &'static Preset> {
+    PRESETS.iter().filter(|preset| preset.config().zeta().is_ok())
 }
 
 /// Lists the presets for someone who typed `name`.

@@ -25,18 +25,17 @@ fn presets_are_legal_and_survive_a_round_trip() {
     for preset in PRESETS {
         let config = Config::load(preset.name, &[]).unwrap();
         assert_eq!(Config::from_json(&config.to_json()).unwrap(), config);
-        let Config::Zeta(zeta) = config;
-        assert_eq!(zeta.name, preset.name.replace('-', "_"));
+        assert_eq!(config.name(), preset.name.replace('-', "_"));
         assert!(!preset.description().is_empty());
     }
 }
 
 #[test]
 fn usps_geometry() {
-    let Config::Zeta(usps) = usps_with("").unwrap();
+    let usps = usps_with("").unwrap().zeta().unwrap().clone();
     let level = &usps.levels[0];
     assert_eq!((level.elements(), usps.windows(), level.window.scan_positions(16)), (32, 64, 15));
-    let Config::Zeta(odd) = usps_with("levels.0.filter=none image.width=9").unwrap();
+    let odd = usps_with("levels.0.filter=none image.width=9").unwrap().zeta().unwrap().clone();
     assert_eq!((odd.levels[0].elements(), odd.windows()), (36, 4 * 8));
 }
 
@@ -53,7 +52,7 @@ fn the_id_is_pinned_and_ignores_only_the_description() {
 fn overrides_take_both_index_spellings_and_bare_text() {
     let sets = "levels[0].columns.capacity=200 levels.0.tam.look_back=1 top.translate=false \
                 name=mine description=2024 top.epochs=2 top.epochs=3.0";
-    let Config::Zeta(zeta) = usps_with(sets).unwrap();
+    let zeta = usps_with(sets).unwrap().zeta().unwrap().clone();
     assert_eq!((zeta.levels[0].columns.capacity, zeta.levels[0].tam.look_back), (200, 1));
     assert_eq!((zeta.top.translate, zeta.top.epochs), (false, 3));
     assert_eq!((zeta.name.as_str(), zeta.description.as_str()), ("mine", "2024"));
@@ -133,7 +132,7 @@ fn every_key_is_bounded_and_documented() {
 
 #[test]
 fn a_config_changed_in_code_is_validated() {
-    let Config::Zeta(mut zeta) = usps_with("").unwrap();
+    let mut zeta = usps_with("").unwrap().zeta().unwrap().clone();
     zeta.validate().unwrap();
     zeta.levels[0].window.stride = 0;
     assert!(zeta.validate().unwrap_err().to_string().starts_with("levels.0.window.stride: 0"));

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
 use criterion::{Bencher, Criterion, SamplingMode, Throughput};
-use htm_config::{Config, PRESETS};
+use htm_config::{Config, zeta_presets};
 use htm_cosim::zeta::Driver;
 use htm_cosim::{BuildOptions, Core, EngineKind, Profile, RunOptions};
 use htm_data::Sdigit;
@@ -31,7 +31,7 @@ fn main() -> Result<()> {
         .warm_up_time(Duration::from_millis(100))
         .measurement_time(Duration::from_secs(1))
         .configure_from_args();
-    for preset in PRESETS {
+    for preset in zeta_presets() {
         compare(&mut criterion, preset.name, preset.config())?;
     }
     criterion.final_summary();
@@ -39,7 +39,7 @@ fn main() -> Result<()> {
 }
 
 fn compare(criterion: &mut Criterion, name: &str, config: Config) -> Result<()> {
-    let Config::Zeta(mut zeta) = config;
+    let mut zeta = config.zeta()?.clone();
     let digits = Sdigit::new(zeta.image.width, zeta.image.height, zeta.classes);
     let (data, test) = (digits.train(LEARNED_IMAGES, 1)?, digits.test(TEST_IMAGES, 1)?);
     let (images, labels) = (data.images().collect::<Vec<_>>(), data.labels()?);

@@ -62,7 +62,7 @@ impl<'a> Explorer<'a> {
         let distinct = fitting.iter().map(|(candidate, _)| (candidate.capacity, &candidate.config));
         let distinct: Vec<_> = distinct.collect::<BTreeMap<_, _>>().into_iter().collect();
         let accuracies = in_parallel("training", &distinct, progress, |&(capacity, config)| {
-            let Config::Zeta(config) = config;
+            let config = config.zeta()?;
             Ok((capacity, Confusion::new(&crate::train(config, train)?, validation)?.accuracy()))
         })?;
         let accuracies = BTreeMap::from_iter(accuracies);

@@ -169,10 +169,10 @@ impl Search {
         let version = value["htmgen_search"].as_u64().context(NOT_A_SEARCH)?;
         ensure!(version <= SEARCH_VERSION, "its version, {version}, needs a newer htmgen");
         let search: Search = serde_json::from_value(value)?;
-        search.base.validate().context("base")?;
+        search.base.zeta().and_then(|base| base.validate()).context("base")?;
         for point in &search.front {
             let Point { name, accuracy, cycles_per_inference, .. } = point;
-            let Config::Zeta(config) = &point.config;
+            let config = point.config.zeta()?;
             config.validate().with_context(|| format!("design {name:?}"))?;
             // A name becomes a path, so it may be nothing but its config's own.
             ensure!(

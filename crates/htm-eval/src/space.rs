@@ -90,8 +90,7 @@ pub struct Space {
 
 impl Space {
     /// A config's own sizes, their halvings, and the doubles of those that are still small.
-    pub fn around(base: &Config) -> Space {
-        let Config::Zeta(base) = base;
+    pub fn around(base: &ZetaConfig) -> Space {
         let sizes = |given: usize, halvings, least, most| {
             let smaller = (1..=halvings).map(|times: u32| given >> times);
             let smaller = smaller.filter(|&size| size >= least);
@@ -113,7 +112,7 @@ impl Space {
         variant: Variant,
         most_cycles: Option<f64>,
     ) -> Result<Vec<Candidate>> {
-        let Config::Zeta(base) = base;
+        let base = base.zeta()?;
         let configs = self.legal_configs(base)?;
         let each = configs.par_iter().flat_map_iter(|config| {
             let is_given = Capacity::of(config) == Capacity::of(base);
@@ -147,7 +146,7 @@ impl Space {
                 }
             }
         }
-        let around = Space::around(&Config::Zeta(base.clone()));
+        let around = Space::around(base);
         let usual = [around.columns, around.groups, around.top_columns];
         for (capacity, error) in illegal {
             let is_mistake = capacity.sizes().into_iter().enumerate().any(|(key, size)| {

@@ -34,7 +34,7 @@ fn brute_force(tech: &str, most_cycles: Option<f64>) -> Vec<Point> {
     let candidates = space().candidates(&base(), Variant::Learning, most_cycles).unwrap();
     let points = candidates.iter().map(|candidate| {
         let config = Config::from_json(&candidate.config.to_json()).unwrap();
-        let Config::Zeta(zeta) = &config;
+        let zeta = config.zeta().unwrap();
         let mut model = ZetaModel::new(zeta).unwrap();
         model.train(&train.images().collect::<Vec<_>>(), train.labels().unwrap(), |_| {}).unwrap();
         let pairs = validation.images().zip(validation.labels().unwrap());
@@ -147,7 +147,8 @@ fn the_result_is_the_same_on_any_number_of_threads_and_survives_its_file() {
 fn a_preset_is_among_its_own_legal_candidates() {
     for name in ["tiny", "usps-small"] {
         let base = Config::preset(name).unwrap();
-        let candidates = Space::around(&base).candidates(&base, Variant::Learning, None).unwrap();
+        let candidates =
+            Space::around(base.zeta().unwrap()).candidates(&base, Variant::Learning, None).unwrap();
         assert!(candidates.iter().all(|candidate| candidate.config.validate().is_ok()));
         assert!(candidates.iter().any(|candidate| candidate.config.id() == base.id()));
         let names: BTreeSet<_> = candidates.iter().map(|candidate| &candidate.name).collect();

@@ -40,7 +40,7 @@ pub(crate) fn of_core(
     design: &Design,
     mut facts: Value,
 ) -> Result<Files> {
-    let Config::Zeta(zeta) = config;
+    let zeta = config.zeta()?;
     let (name, sizes) = (&zeta.name, Sizes::new(zeta, variant));
     let signature = compatible::signature(config);
     let vectors = Vectors::new(&sizes, model.map(ModelFile::zeta).transpose()?.as_ref())?;

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
-use htm_config::{Config, PRESETS};
+use htm_config::zeta_presets;
 use htm_data::Sdigit;
 use htm_model::ZetaModel;
 
@@ -12,8 +12,8 @@ const IMAGES: usize = 2000;
 fn main() -> anyhow::Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
-    for preset in PRESETS {
-        let Config::Zeta(config) = preset.config();
+    for preset in zeta_presets() {
+        let config = preset.config().zeta()?.clone();
         let digits = Sdigit::new(config.image.width, config.image.height, config.classes);
         let data = digits.train(IMAGES, 1)?;
         let (images, labels) = (data.images().collect::<Vec<_>>(), data.labels()?);

@@ -16,7 +16,7 @@ fn main() -> Result<()> {
     let [train, test, raw_dir] = &args[..] else { bail!("usage: usps TRAIN TEST RAW_DIR") };
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
 
-    let Config::Zeta(config) = Config::preset("usps")?;
+    let config = Config::preset("usps")?.zeta()?.clone();
     let options = ReadOptions::new(config.image.width, config.image.height, config.classes);
     let train = htm_data::read(train, &options)?;
     let test = htm_data::read(test, &options.matching(train.class_names(), train.pixel_range()))?;

@@ -80,7 +80,7 @@ impl ModelFile {
 
     /// The model that the file holds.
     pub fn zeta(&self) -> Result<ZetaModel> {
-        let Config::Zeta(config) = &self.config;
+        let config = self.config.zeta()?;
         ZetaModel::from_tables(config, &self.tables)
     }
 

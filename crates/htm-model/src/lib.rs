@@ -7,7 +7,7 @@
 //! use htm_config::Config;
 //! use htm_model::ZetaModel;
 //!
-//! let Config::Zeta(config) = Config::preset("tiny")?;
+//! let config = Config::preset("tiny")?.zeta()?.clone();
 //! let upright: Vec<u8> = (0..256).map(|i| if i % 16 == 8 { 255 } else { 0 }).collect();
 //! let flat: Vec<u8> = (0..256).map(|i| if i / 16 == 8 { 255 } else { 0 }).collect();
 //!

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use htm_config::Config;
 use htm_eval::{Capacity, Figure, Parallelism, Point, Search};
 use maud::{Markup, html};
 
@@ -132,7 +131,7 @@ fn table(search: &Search) -> Markup {
 }
 
 fn keys_of(point: &Point) -> Markup {
-    let Config::Zeta(config) = &point.config;
+    let config = point.config.zeta().expect("a search is of zeta cores");
     let (capacity, width) = (Capacity::of(config), Parallelism::of(config));
     html! {
         td { (capacity.columns) } td { (capacity.groups) } td { (capacity.top_columns) }

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use htm_config::Config;
 use htm_model::ModelFile;
 use htm_model::zeta::tam::Tam;
 
@@ -25,7 +24,7 @@ impl<'a> LearnedLevel<'a> {
             let found = model.tables.iter().find(|table| table.name == name);
             found.map(|table| &table.values[..]).with_context(|| format!("table {name} is missing"))
         };
-        let (Config::Zeta(zeta), seen) = (&model.config, table("level0.seen")?);
+        let (zeta, seen) = (model.config.zeta()?, table("level0.seen")?);
         let level = &zeta.levels[0];
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (column, &group) in table("level0.groups")?.iter().enumerate() {

@@ -43,7 +43,7 @@ pub struct Test {
 
 /// The budget of an untrained core.
 pub fn config_page(config: &Config, estimate: &Estimate) -> String {
-    let Config::Zeta(zeta) = config;
+    let zeta = config.zeta().expect("only zeta cores have an estimate");
     let body = html! {
         .tiles { (budget::tiles(estimate)) }
         (budget::sections(estimate))
@@ -54,7 +54,7 @@ pub fn config_page(config: &Config, estimate: &Estimate) -> String {
 
 /// The budget of a trained core, what it learned, and how it did on a test.
 pub fn model_page(model: &ModelFile, estimate: &Estimate, test: Option<&Test>) -> Result<String> {
-    let (Config::Zeta(zeta), level) = (&model.config, LearnedLevel::new(model)?);
+    let (zeta, level) = (model.config.zeta()?, LearnedLevel::new(model)?);
     let body = html! {
         .tiles {
             @if let Some(Test { confusion, .. }) = test {
@@ -74,7 +74,7 @@ pub fn model_page(model: &ModelFile, estimate: &Estimate, test: Option<&Test>) -
 
 /// The front of a search, or the limits that left it empty.
 pub fn search_page(search: &Search) -> String {
-    let Config::Zeta(base) = &search.base;
+    let base = search.base.zeta().expect("a search is of zeta cores");
     let body = html! {
         (front::sections(search))
         (listing("Starting config", &search.base))

@@ -42,7 +42,7 @@ fn a_config_page_names_every_block_and_memory() {
 #[test]
 fn a_model_page_draws_every_column_and_counts_its_mistakes() {
     let (config, set) = (tiny(), Sdigit::new(16, 16, 10).train(50, 1).unwrap());
-    let Config::Zeta(zeta) = &config;
+    let zeta = config.zeta().unwrap();
     let tables = htm_eval::train(zeta, &set).unwrap().tables();
     let columns = tables[0].values[0] as usize;
     let class_names = vec!["<script>".to_owned(), "b".to_owned()];
@@ -65,7 +65,7 @@ fn the_largest_model_makes_a_modest_page() {
         levels.0.window.size=16 levels.0.window.pad=0";
     let config =
         Config::load("tiny", &keys.split(' ').map(String::from).collect::<Vec<_>>()).unwrap();
-    let Config::Zeta(zeta) = &config;
+    let zeta = config.zeta().unwrap();
     let noise = |at: usize| (at.wrapping_mul(at).wrapping_mul(2_654_435_761) >> 20) % 1009;
     let mut tables = ZetaModel::new(zeta).unwrap().tables();
     tables[0].values = vec![4096];

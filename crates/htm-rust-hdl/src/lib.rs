@@ -116,7 +116,7 @@ impl<const IN: usize, const OUT: usize> HtmCore<IN, OUT> {
     /// Fails if `IN` and `OUT` are not the widths of the config's streams.
     pub fn new(config: &Config, variant: Variant) -> Result<Self> {
         let design = htm_blocks::core_design(config, variant)?;
-        let Config::Zeta(zeta) = config;
+        let zeta = config.zeta()?;
         let (input, output) = (8 * zeta.bus.pixels_per_beat, 8 * zeta.bus.result_bytes_per_beat);
         ensure!(
             (IN, OUT) == (input, output),

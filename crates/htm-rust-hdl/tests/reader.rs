@@ -35,7 +35,7 @@ fn equals_the_model<const IN: usize, const OUT: usize>() -> Result<()> {
     ])?;
     let digits = Sdigit::new(9, 9, 3);
     let (train, test) = (digits.train(12, 1)?, digits.test(6, 1)?);
-    let Config::Zeta(zeta) = &config;
+    let zeta = config.zeta()?;
     let mut model = ZetaModel::new(zeta)?;
     model.train(&train.images().collect::<Vec<_>>(), train.labels()?, |_| {})?;
 

@@ -1,11 +1,11 @@
 use htm_budget::{Estimate, Options, TECH_MARK, Tech, estimate, parse_area, parse_memory};
-use htm_config::PRESETS;
+use htm_config::zeta_presets;
 
 #[test]
 fn every_preset_has_an_estimate_in_every_tech_that_survives_json() {
     for tech in Tech::shipped_names().map(|name| Tech::load(name).unwrap()) {
         assert!(tech.to_json().starts_with(TECH_MARK));
-        for preset in PRESETS {
+        for preset in zeta_presets() {
             let found = estimate(&preset.config(), &tech, &Options::default()).unwrap();
             assert!(found.budget.area_um2 > Some(0.0) || found.budget.luts > Some(0));
             let again: Estimate = serde_json::from_value(serde_json::json!(found)).unwrap();

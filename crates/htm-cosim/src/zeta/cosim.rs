@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use htm_blocks::zeta::registers::{DONE, EVENTS, IRQ_ENABLE, Phase};
-use htm_config::Config;
 
 use super::Scoreboard;
 use super::schedule::{check_examples, check_images, passes};
@@ -39,7 +38,7 @@ pub fn cosim<I: AsRef<[u8]> + Sync, L: Copy + Into<usize>>(
     test: &[I],
     mut progress: impl FnMut(Progress),
 ) -> Result<Report> {
-    let Config::Zeta(config) = core.config();
+    let config = core.config().zeta()?;
     check_examples(config, images, labels)?;
     check_images(config, test)?;
     let learns = core.options().variant == Variant::Learning;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use htm_blocks::bus::state_table::{Extent, StateTable};
 use htm_blocks::zeta::Sizes;
 use htm_blocks::zeta::registers::{BUSY, PENDING, PHASE, PHASE_CODE, PHASE_EPOCH, Phase, STATUS};
-use htm_config::{Config, ZetaConfig};
+use htm_config::ZetaConfig;
 use htm_model::Table;
 use netlist_sim::Coverage;
 
@@ -52,7 +52,7 @@ pub(super) fn phase_word(phase: Phase, epoch: usize) -> u32 {
 impl Driver {
     /// Powers up a copy of `core`, with random contents, and resets it.
     pub fn new(core: &Core, options: &RunOptions) -> Result<Driver> {
-        let (Config::Zeta(config), variant) = (core.config(), core.options().variant);
+        let (config, variant) = (core.config().zeta()?, core.options().variant);
         Ok(Driver {
             bus: Bus::new(core.engine(options.coverage)?, patience(config), options)?,
             config: config.clone(),

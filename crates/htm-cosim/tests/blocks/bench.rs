@@ -32,7 +32,7 @@ const SHAPES: [&str; 4] = [
 pub fn tiny_with(overrides: &str) -> ZetaConfig {
     let overrides: Vec<_> =
         overrides.split_whitespace().map(|o| o.replace("L.", "levels.0.")).collect();
-    let Config::Zeta(config) = Config::load("tiny", &overrides).unwrap();
+    let config = Config::load("tiny", &overrides).unwrap().zeta().unwrap().clone();
     config
 }
 

@@ -46,8 +46,8 @@ fn check_inference(sizes: &Sizes) {
 #[test]
 fn inference_takes_exactly_the_calculated_cycles() {
     for_each_shape(|sizes, _| check_inference(sizes));
-    for preset in htm_config::PRESETS {
-        let Config::Zeta(config) = Config::preset(preset.name).unwrap();
+    for preset in htm_config::zeta_presets() {
+        let config = Config::preset(preset.name).unwrap().zeta().unwrap().clone();
         check_inference(&Sizes::new(&config, htm_blocks::Variant::Learning));
     }
 }
@@ -55,7 +55,7 @@ fn inference_takes_exactly_the_calculated_cycles() {
 #[test]
 fn random_configs_keep_to_their_calculated_cycles() {
     for seed in 0..60 {
-        let Config::Zeta(config) = htm_cosim::regress::random_config(seed);
+        let config = htm_cosim::regress::random_config(seed).zeta().unwrap().clone();
         check_inference(&Sizes::new(&config, htm_blocks::Variant::Learning));
         check_training(
             &Sizes::new(&config, htm_blocks::Variant::Learning),

@@ -34,7 +34,7 @@ fn config_with(changes: &[&str]) -> Config {
 }
 
 fn zeta(config: &Config) -> &ZetaConfig {
-    let Config::Zeta(zeta) = config;
+    let zeta = config.zeta().unwrap();
     zeta
 }
 

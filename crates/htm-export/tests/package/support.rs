@@ -18,12 +18,12 @@ pub fn small(changes: &[&str]) -> Result<Config> {
 }
 
 pub fn digits(config: &Config, count: usize, seed: u64) -> Result<Dataset> {
-    let Config::Zeta(zeta) = config;
+    let zeta = config.zeta()?;
     Sdigit::new(zeta.image.width, zeta.image.height, zeta.classes).train(count, seed)
 }
 
 pub fn trained_on(config: &Config, data: &Dataset) -> Result<ModelFile> {
-    let Config::Zeta(zeta) = config;
+    let zeta = config.zeta()?;
     let mut model = ZetaModel::new(zeta)?;
     model.train(&data.images().collect::<Vec<_>>(), data.labels()?, |_| {})?;
     Ok(ModelFile {

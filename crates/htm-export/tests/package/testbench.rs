@@ -51,7 +51,7 @@ fn it_passes_for_each_variant_with_and_without_a_model() -> Result<()> {
 
 #[test]
 fn each_presets_images_give_different_results() -> Result<()> {
-    for preset in htm_config::PRESETS {
+    for preset in htm_config::zeta_presets() {
         let package = Package::new(&preset.config(), &Options::default())?;
         let (_, vectors) = package.files().find(|(path, _)| path.ends_with("vectors.hex")).unwrap();
         let sections = vectors.split("// ").filter(|text| text.starts_with("Expected result"));

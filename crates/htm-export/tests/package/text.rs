@@ -12,9 +12,9 @@ const AWKWARD: &str =
 #[test]
 fn descriptions_and_class_names_stay_text() -> Result<()> {
     let plain = small(&[])?;
-    let mut config = plain.clone();
-    let Config::Zeta(zeta) = &mut config;
+    let mut zeta = plain.zeta()?.clone();
     zeta.description = AWKWARD.to_owned();
+    let config = Config::Zeta(zeta);
     let mut model = trained(&config)?;
     model.class_names = vec![AWKWARD.to_owned(), AWKWARD.repeat(100)];
     let folder = Folder::new()?;

@@ -17,7 +17,7 @@ fn elaborates(folder: &Folder, package: &Package, file_list: &str) -> Result<()>
 
 fn preset_elaborates(preset: &str, variant: Variant) -> Result<()> {
     let (config, folder) = (Config::preset(preset)?, Folder::new()?);
-    let Config::Zeta(zeta) = &config;
+    let zeta = config.zeta()?;
     let package = folder.generate(&config, &options(variant, None))?;
     elaborates(&folder, &package, &format!("{}.f", zeta.name))?;
     folder.run_silently(&format!("{STRICT_C} -c driver/{}_driver.c", zeta.name))

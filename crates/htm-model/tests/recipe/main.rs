@@ -13,7 +13,7 @@ use plain::{Plain, best};
 
 fn usps_with(overrides: &str) -> anyhow::Result<ZetaConfig> {
     let overrides: Vec<_> = overrides.split_whitespace().map(String::from).collect();
-    let Config::Zeta(config) = Config::load("usps", &overrides)?;
+    let config = Config::load("usps", &overrides)?.zeta()?.clone();
     Ok(config)
 }
 

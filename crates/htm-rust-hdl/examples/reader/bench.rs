@@ -25,7 +25,7 @@ pub fn run<const IN: usize, const OUT: usize>(
     let mut bench = Bench { design: Reader::<IN, OUT>::new(config)?, cycles: 0 };
     bench.reset()?;
 
-    let Config::Zeta(zeta) = config;
+    let zeta = config.zeta()?;
     let first = zeta.levels[0].training_images;
     let level =
         [(Phase::LearnColumns, 0, first), (Phase::LearnTam, 0, first), (Phase::Group, 0, 0)];

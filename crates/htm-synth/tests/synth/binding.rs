@@ -120,7 +120,7 @@ fn the_macro_bound_core_learns_and_classifies_as_the_model_does() -> Result<()> 
 
     let core =
         Core::build(&config, &BuildOptions { rtl: Some(rtl), ..EngineKind::LockStep.into() })?;
-    let Config::Zeta(zeta) = &config;
+    let zeta = config.zeta()?;
     let digits = Sdigit::new(zeta.image.width, zeta.image.height, zeta.classes);
     let (training, test) = (digits.train(12, 1)?, digits.test(6, 1)?);
     let (images, test): (Vec<_>, Vec<_>) = (training.images().collect(), test.images().collect());

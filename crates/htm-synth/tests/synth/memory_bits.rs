@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use htm_blocks::{Variant, core_design};
-use htm_config::{Config, PRESETS};
+use htm_config::{Config, zeta_presets};
 use htm_cosim::regress::random_config;
 use htm_synth::count_memory_bits;
 
@@ -17,7 +17,7 @@ fn assert_counted_alike(config: &Config, variant: Variant) -> Result<()> {
 
 #[test]
 fn of_every_preset() -> Result<()> {
-    PRESETS.iter().try_for_each(|preset| assert_counted_alike(&preset.config(), Variant::Learning))
+    zeta_presets().try_for_each(|preset| assert_counted_alike(&preset.config(), Variant::Learning))
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use htm_config::{Config, ZetaConfig};
+use htm_config::ZetaConfig;
 use htm_data::{Dataset, LabelColumn, PixelRange, ReadOptions, Sdigit, Variation};
 use htm_model::ModelFile;
 
@@ -102,7 +102,7 @@ impl TestArgs {
     }
 
     pub fn load(&self, model: &ModelFile) -> Result<TestSet> {
-        let (source, Config::Zeta(config)) = (&self.source, &model.config);
+        let (source, config) = (&self.source, model.config.zeta()?);
         let images = match &source.data {
             Some(path) => {
                 let range =

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use htm_config::Config;
 use htm_model::ModelFile;
 use serde_json::{Map, Value};
 
@@ -26,7 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let model = ModelFile::load(&args.model)?;
-    let Config::Zeta(zeta) = &model.config;
+    let zeta = model.config.zeta()?;
     let out = args.out.as_deref().map(|path| OutputFile::claim(path, Kind::Predictions));
     let out = out.transpose()?;
     let set = args.data.load(&model)?;

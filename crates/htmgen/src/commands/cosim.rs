@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
-use htm_config::Config;
 use htm_cosim::{BuildOptions, EngineKind, Mismatch, Report, RunOptions};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -37,7 +36,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let config = args.config.load()?;
-    let Config::Zeta(zeta) = &config;
+    let zeta = config.zeta()?;
     let destinations = args.waveform.as_deref().map(claim_waveforms).transpose()?;
     let scratch = TempDir::with_prefix(WAVEFORM_FOLDER_PREFIX)?;
     let sets = args.data.load(zeta)?;

@@ -113,7 +113,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn train_and_test(config: Config, data: TestArgs, source: &str) -> Result<(ModelFile, Test)> {
-    let Config::Zeta(zeta) = &config;
+    let zeta = config.zeta()?;
     let (train, held_out) = ValidationArgs::from(data).load(zeta)?;
     let model = htm_eval::train(zeta, &train)?;
     let source = format!("a held-out part of {source}");

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use htm_config::{Config, ZetaConfig};
+use htm_config::ZetaConfig;
 use htm_cosim::zeta::Driver;
 use htm_data::{Dataset, PixelRange};
 use htm_model::{ModelFile, Table, ZetaModel};
@@ -36,7 +36,7 @@ struct Training {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let config = args.config.load()?;
-    let Config::Zeta(zeta) = &config;
+    let zeta = config.zeta()?;
     args.out.as_deref().map(ModelFile::check_destination).transpose()?;
     let sets = args.data.load(zeta)?;
     let test_labels = sets.test.as_ref().map(Dataset::labels).transpose();

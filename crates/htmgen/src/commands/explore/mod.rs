@@ -8,7 +8,7 @@ use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use htm_budget::parse_count;
-use htm_config::Config;
+use htm_config::ZetaConfig;
 use htm_eval::{Explorer, Goals, Space};
 
 use self::folder::Folder;
@@ -52,7 +52,7 @@ struct SizeArgs {
 }
 
 impl SizeArgs {
-    fn get(self, config: &Config) -> Space {
+    fn get(self, config: &ZetaConfig) -> Space {
         let around = Space::around(config);
         Space {
             columns: self.columns.unwrap_or(around.columns),
@@ -97,8 +97,8 @@ fn parse_share(text: &str) -> Result<f64> {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let (config, (tech, options)) = (args.config.load()?, args.tech.load()?);
-    let Config::Zeta(zeta) = &config;
-    let (space, goals) = (args.sizes.get(&config), args.goals.get(options.clock_mhz));
+    let zeta = config.zeta()?;
+    let (space, goals) = (args.sizes.get(zeta), args.goals.get(options.clock_mhz));
     let explorer = Explorer::new(&config, &space, &tech, options, goals)?;
     let (train, validation) = args.data.load(zeta)?;
     let folder = args.out.map(|path| Folder::claim(path, explorer.candidates())).transpose()?;
