@@ -18,6 +18,7 @@ mod presets;
 mod problems;
 mod schema;
 mod zeta;
+mod zeta_keys;
 mod zeta_rules;
 
 use std::fs::File;
@@ -88,9 +89,11 @@ impl Config {
     pub fn from_value(mut value: Value) -> Result<Self> {
         schema::check(&value)?;
         value.as_object_mut().and_then(|keys| keys.shift_remove(schema::EDITOR_KEY));
-        let config = serde_json::from_value(value)?;
+        let config = Self::deserialize(&value)?;
         match &config {
-            Self::Zeta(zeta) => zeta_rules::check(zeta)?,
+            Self::Zeta(zeta) => {
+                zeta_keys::check(zeta, &value).and_then(|()| zeta_rules::check(zeta))?
+            }
         }
         Ok(config)
     }

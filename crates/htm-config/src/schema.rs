@@ -5,7 +5,9 @@
 use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
+use schemars::Schema;
 use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
 use serde_json::{Map, Value, json};
 
 use crate::problems::{Problems, nearest, suggest};
@@ -16,6 +18,12 @@ pub(crate) const EDITOR_KEY: &str = "$schema";
 
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    // The 0 of a key that does not apply is no value to offer.
+    let settings = settings.with_transform(RecursiveTransform(|schema: &mut Schema| {
+        if schema.get("default") == Some(&json!(0)) {
+            schema.remove("default");
+        }
+    }));
     let mut schema = settings.into_generator().into_root_schema_for::<Config>().to_value();
     for family in schema["oneOf"].as_array_mut().expect("a config is one of the families") {
         family["properties"][EDITOR_KEY] =

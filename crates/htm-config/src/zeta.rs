@@ -6,6 +6,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::zeta_keys::{self, is_default};
+
 /// An image classifier that learns on chip.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -29,6 +31,7 @@ pub struct ZetaConfig {
     #[schemars(length(min = 1, max = 1))]
     pub levels: Vec<Level>,
     /// The supervised node.
+    #[serde(serialize_with = "zeta_keys::write_top")]
     pub top: Top,
     /// The divider that turns class scores into beliefs.
     pub normalizer: Normalizer,
@@ -159,6 +162,10 @@ pub struct Groups {
     /// The size at which a group stops growing; at most the column capacity.
     #[schemars(range(min = 1, max = 4096))]
     pub max_size: usize,
+    /// A group smaller than this grows even by a column that it has no link to.
+    #[schemars(range(min = 0, max = 4096))]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub min_size: usize,
 }
 
 /// The probability of a column given its group, as a cost.
@@ -203,39 +210,59 @@ pub struct Top {
     pub kind: TopKind,
     /// The most top columns that can be stored.
     #[schemars(range(min = 1, max = 16384))]
+    #[serde(default)]
     pub capacity: usize,
     /// The energy that lowers an activation by a quarter of an octave.
     #[schemars(range(min = 1, max = 1024))]
+    #[serde(default)]
     pub energy_step: u32,
     /// The width of a signed PCW weight.
     #[schemars(range(min = 2, max = 12))]
     pub weight_bits: u32,
     /// A new column's weight for its own class; at most 2^(weight_bits-1) - 1.
     #[schemars(range(min = 1, max = 2047))]
+    #[serde(default)]
     pub first_weight: u32,
     /// A class's weights move unless its score is right by more than this.
     #[schemars(range(min = 0, max = 1_073_741_823))]
     pub update_margin: u32,
     /// A pattern is stored unless its class leads by more than this.
     #[schemars(range(min = 0, max = 1_073_741_823))]
+    #[serde(default)]
     pub insert_margin: u32,
     /// Passes over the training set.
     #[schemars(range(min = 1, max = 255))]
     pub epochs: usize,
     /// Low bits dropped from an activation to make a weight's step, in the first epoch.
     #[schemars(range(min = 0, max = 7))]
+    #[serde(default)]
     pub rate_shift: u32,
     /// Epochs after which the step halves.
     #[schemars(range(min = 1, max = 255))]
+    #[serde(default)]
     pub epochs_per_shift: usize,
     /// Whether training moves the images by one pixel, in turn in each direction.
     pub translate: bool,
+    /// How many of the last epochs are never translated.
+    #[schemars(range(min = 0, max = 255))]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unmoved_epochs: usize,
+    /// A linear top's step starts at 2 to this power, and halves at even intervals down to 1.
+    #[schemars(range(min = 0, max = 7))]
+    #[serde(default)]
+    pub step_halvings: u32,
     /// Top columns matched in one cycle; at most the capacity. It never changes results.
     #[schemars(range(min = 1, max = 16384))]
+    #[serde(default)]
     pub parallel_matches: usize,
     /// Top columns scored in one cycle; a multiple of parallel_matches. It never changes results.
     #[schemars(range(min = 1, max = 32767))]
+    #[serde(default)]
     pub parallel_scores: usize,
+    /// Groups of one window that a linear top scores in one cycle. It never changes results.
+    #[schemars(range(min = 1, max = 256))]
+    #[serde(default)]
+    pub parallel_groups: usize,
 }
 
 /// How the top node turns beliefs into class scores.
@@ -244,6 +271,8 @@ pub struct Top {
 pub enum TopKind {
     /// Stored patterns of winning groups, each with a weight per class.
     Columns,
+    /// A weight for each window, group and class: a linear read-out of the beliefs.
+    Linear,
 }
 
 /// The divider that turns class scores into beliefs.

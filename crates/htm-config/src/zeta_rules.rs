@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::problems::Problems;
-use crate::{Filter, Level, ZetaConfig};
+use crate::{Filter, Level, TopKind, ZetaConfig};
 
 const LONGEST_NAME: usize = 64;
 
@@ -51,6 +51,7 @@ fn check_level(config: &ZetaConfig, level: &Level, path: &str, problems: &mut Pr
         ("window.size", window.size, (padded_side, "the image's shorter side with its padding")),
         ("groups.count", level.groups.count, capacity),
         ("groups.max_size", level.groups.max_size, capacity),
+        ("groups.min_size", level.groups.min_size, (level.groups.max_size, "groups.max_size")),
         ("parallel_columns", level.parallel_columns, capacity),
     ] {
         at_most(&format!("{path}.{key}"), value, limit, problems);
@@ -59,6 +60,10 @@ fn check_level(config: &ZetaConfig, level: &Level, path: &str, problems: &mut Pr
 
 fn check_top(config: &ZetaConfig, problems: &mut Problems) {
     let top = &config.top;
+    if top.kind == TopKind::Linear {
+        let groups = (config.levels[0].groups.count, "the last level's groups.count");
+        return at_most("top.parallel_groups", top.parallel_groups, groups, problems);
+    }
     let heaviest = (top.max_weight() as usize, "the largest weight of top.weight_bits");
     at_most("top.first_weight", top.first_weight as usize, heaviest, problems);
     let (matches, scores) = (top.parallel_matches, top.parallel_scores);
@@ -88,6 +93,7 @@ fn check_totals(config: &ZetaConfig) -> Result<()> {
     let top_columns = (top.capacity, "top.capacity");
     let matches = (top.parallel_matches, "top.parallel_matches");
     let scores = (top.parallel_scores, "top.parallel_scores");
+    let parallel_groups = (top.parallel_groups, "top.parallel_groups");
 
     let mut problems = Problems::default();
     if windows.0 > 4096 {
@@ -104,6 +110,7 @@ fn check_totals(config: &ZetaConfig) -> Result<()> {
         ("look-ups", &[matches, windows], 1 << 14),
         ("look-up inputs", &[matches, windows, groups], 1 << 20),
         ("multipliers", &[scores, classes], 1 << 14),
+        ("multipliers", &[parallel_groups, classes], 1 << 14),
     ];
     for (what, factors, limit) in totals {
         let total: u64 = factors.iter().map(|&(factor, _)| factor as u64).product();

@@ -45,6 +45,7 @@ fn level(random: &mut impl Rng, image: Image) -> Level {
         groups: Groups {
             count: random.mostly(1..=capacity.min(9), capacity),
             max_size: random.mostly(1..=capacity.min(5), capacity),
+            min_size: 0,
         },
         pcg: Pcg { seen_bits: random.mostly(1..=8, 24), penalty: random.mostly(0..=3, 15) },
         belief: Belief {
@@ -79,6 +80,9 @@ fn top(random: &mut impl Rng) -> Top {
         rate_shift: random.edgy(0..=7),
         epochs_per_shift: random.mostly(1..=3, 255),
         translate: !random.one_in(4),
+        unmoved_epochs: 0,
+        step_halvings: 0,
+        parallel_groups: 0,
         parallel_matches,
         parallel_scores: parallel_matches * random.edgy(1..=most_rounds.min(3)),
     }
