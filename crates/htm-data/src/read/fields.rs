@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, bail};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Separator {
+pub(crate) enum Separator {
     /// CSV, with its quoting.
     Byte(u8),
     /// Runs of spaces and tabs.
@@ -13,7 +13,7 @@ pub(super) enum Separator {
 }
 
 /// The trimmed fields of one line, less any empty ones at its end.
-pub(super) struct Fields {
+pub(crate) struct Fields {
     csv: Option<csv_core::Reader>,
     bytes: Vec<u8>,
     spans: Vec<Range<usize>>,
@@ -102,7 +102,7 @@ pub(super) fn pixel(field: &[u8]) -> Result<f32> {
 }
 
 /// The start of a user's text, made safe to print.
-pub(super) fn quote(field: &[u8]) -> String {
+pub(crate) fn quote(field: &[u8]) -> String {
     const SHOWN: usize = 40;
     let more = if field.len() > SHOWN { "..." } else { "" };
     format!("{:?}{more}", String::from_utf8_lossy(&field[..field.len().min(SHOWN)]))

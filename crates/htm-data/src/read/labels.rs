@@ -158,7 +158,7 @@ fn sorted(names: &[String]) -> Vec<String> {
 }
 
 /// The first few names, for a message.
-pub(super) fn list(names: &[String]) -> String {
+pub(crate) fn list(names: &[String]) -> String {
     const SHOWN: usize = 12;
     let shown: Vec<_> = names.iter().take(SHOWN).map(|name| quote(name.as_bytes())).collect();
     shown.join(", ") + if names.len() > SHOWN { ", ..." } else { "" }

@@ -2,13 +2,13 @@
 //! is the same for all of them.
 
 mod columns;
-mod fields;
+pub(crate) mod fields;
 mod idx;
 mod label_side;
-mod labels;
+pub(crate) mod labels;
 mod libsvm;
 mod scale;
-mod source;
+pub(crate) mod source;
 mod table;
 mod values;
 

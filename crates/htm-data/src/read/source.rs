@@ -23,22 +23,26 @@ const OTHER_FORMATS: [(&[u8], &str); 6] = [
 ];
 
 /// A file's content, decompressed, whose start can be looked at before reading. Pipes work too.
-pub(super) struct Source(Chain<Cursor<Vec<u8>>, Box<dyn Read>>);
+pub(crate) struct Source(Chain<Cursor<Vec<u8>>, Box<dyn Read>>);
 
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
         ensure!(!path.is_dir(), "this is a folder; name the data file in it");
-        let file = Self::peek(Box::new(File::open(path).context("cannot open the file")?))
-            .context("cannot read the file")?;
+        Self::new(Box::new(File::open(path).context("cannot open the file")?), 8)
+    }
+
+    /// Waits for the first `peeked` bytes, at least two.
+    pub fn new(reader: Box<dyn Read>, peeked: u64) -> Result<Self> {
+        let file = Self::peek(reader, peeked).context("cannot read the file")?;
         if file.start().starts_with(b"\x1f\x8b") {
-            return Self::peek(Box::new(MultiGzDecoder::new(file))).context(DAMAGED);
+            return Self::peek(Box::new(MultiGzDecoder::new(file)), peeked).context(DAMAGED);
         }
         Ok(file)
     }
 
-    fn peek(mut reader: Box<dyn Read>) -> io::Result<Self> {
+    fn peek(mut reader: Box<dyn Read>, bytes: u64) -> io::Result<Self> {
         let mut start = Vec::new();
-        reader.by_ref().take(8).read_to_end(&mut start)?;
+        reader.by_ref().take(bytes).read_to_end(&mut start)?;
         Ok(Self(Cursor::new(start).chain(reader)))
     }
 
@@ -55,7 +59,7 @@ impl Source {
         }
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self);
         let reader = BufReader::with_capacity(1 << 16, Box::new(text) as Box<dyn Read>);
-        Ok(Lines { reader, text: Vec::new(), number: 0, bytes: 0, ending: None })
+        Ok(Lines { reader, text: Vec::new(), number: 0, bytes: 0, ending: None, is_endless: false })
     }
 }
 
@@ -66,15 +70,26 @@ impl Read for Source {
 }
 
 /// A cursor over the lines of a text, which may end in LF, CRLF or CR.
-pub(super) struct Lines {
+pub(crate) struct Lines {
     reader: BufReader<Box<dyn Read>>,
     text: Vec<u8>,
     number: usize,
     bytes: u64,
     ending: Option<u8>,
+    is_endless: bool,
 }
 
 impl Lines {
+    /// Lifts the limits on the whole text, for a reader that keeps none of it.
+    pub fn endless(self) -> Self {
+        Self { is_endless: true, ..self }
+    }
+
+    /// What has arrived after this line, and can be read without waiting.
+    pub fn arrived(&self) -> &[u8] {
+        self.reader.buffer()
+    }
+
     /// Moves to the next line that has more than spaces and separators; false at the end.
     pub fn advance(&mut self) -> Result<bool> {
         loop {
@@ -110,11 +125,11 @@ impl Lines {
             self.bytes += used as u64;
             ensure!(
                 self.text.len() <= MAX_LINE_BYTES,
-                "longer than the limit of {} MiB; put one image on each line",
+                "longer than the limit of {} MiB; put one image or row on each line",
                 MAX_LINE_BYTES >> 20
             );
             ensure!(
-                self.bytes <= MAX_TEXT_BYTES && self.number <= MAX_IMAGES,
+                self.is_endless || (self.bytes <= MAX_TEXT_BYTES && self.number <= MAX_IMAGES),
                 "past the limit of {} GiB of text and {MAX_IMAGES} lines; use fewer images",
                 MAX_TEXT_BYTES >> 30
             );
