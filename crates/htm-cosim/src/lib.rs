@@ -30,7 +30,9 @@
 pub mod axi;
 mod build;
 pub mod engine;
+pub mod host;
 mod mismatch;
+mod random;
 pub mod regress;
 mod replay;
 pub mod zeta;

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
-use htm_config::Config;
+use htm_config::{Config, ZetaConfig};
 use netlist_sim::Coverage;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -27,7 +27,8 @@ use rayon::prelude::*;
 pub use shard::Shard;
 pub use summary::{Outcome, Summary};
 
-use crate::zeta::{self, random};
+use crate::random::exercise;
+use crate::zeta::random;
 use crate::{BuildOptions, Core, EngineKind, Report, RunOptions, Variant};
 
 /// What to run.
@@ -95,7 +96,7 @@ impl Regression<'_> {
     }
 
     fn check(&self, config: &Config, variant: Variant, options: &RunOptions) -> Result<Report> {
-        let run = |core| zeta::check(core, options, |board| random::exercise(board, options.seed));
+        let run = |core| exercise::<ZetaConfig>(core, options);
         if let Some(core) = self.core {
             return run(core);
         }

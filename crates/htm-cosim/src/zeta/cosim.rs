@@ -5,25 +5,18 @@ use htm_blocks::zeta::registers::{DONE, EVENTS, IRQ_ENABLE, Phase};
 
 use super::Scoreboard;
 use super::schedule::{check_examples, check_images, passes};
-use crate::replay::with_replay;
 use crate::{Core, Progress, Report, RunOptions, Variant};
 
 /// How many test images a learning core classifies again after its state was written back in.
 const IMAGES_AFTER_LOAD: usize = 8;
 
-/// Runs `script` on a fresh copy of `core`. If it meets a mismatch and `options` names a waveform,
-/// it is run a second time, and must then do the same.
+/// [`host::check`](crate::host::check) of a zeta core.
 pub fn check(
     core: &Core,
     options: &RunOptions,
-    mut script: impl FnMut(&mut Scoreboard) -> Result<()>,
+    script: impl FnMut(&mut Scoreboard) -> Result<()>,
 ) -> Result<Report> {
-    with_replay(core, options, |core, options| {
-        let mut board = Scoreboard::new(core, options)?;
-        let mismatch = script(&mut board).err().map(anyhow::Error::downcast).transpose()?;
-        let cycles = board.driver.bus.cycle();
-        Ok(Report { cycles, mismatch, coverage: board.driver.finish()?, ..board.report })
-    })
+    crate::host::check(core, options, script)
 }
 
 /// Trains on `images`, comparing the registers and the whole learned state after each phase and

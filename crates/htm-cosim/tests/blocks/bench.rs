@@ -32,8 +32,7 @@ const SHAPES: [&str; 4] = [
 pub fn tiny_with(overrides: &str) -> ZetaConfig {
     let overrides: Vec<_> =
         overrides.split_whitespace().map(|o| o.replace("L.", "levels.0.")).collect();
-    let config = Config::load("tiny", &overrides).unwrap().zeta().unwrap().clone();
-    config
+    Config::load("tiny", &overrides).unwrap().zeta().unwrap().clone()
 }
 
 /// Runs `test` on each shape.

@@ -34,8 +34,7 @@ fn config_with(changes: &[&str]) -> Config {
 }
 
 fn zeta(config: &Config) -> &ZetaConfig {
-    let zeta = config.zeta().unwrap();
-    zeta
+    config.zeta().unwrap()
 }
 
 static SIMULATED: LazyLock<Core> =

@@ -3,7 +3,7 @@
 use htm_config::*;
 use rand::Rng;
 
-use super::Draw;
+use crate::random::Draw;
 
 const LARGEST_MARGIN: u32 = (1 << 30) - 1;
 

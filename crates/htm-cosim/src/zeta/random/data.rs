@@ -8,11 +8,11 @@ use htm_model::zeta::window::element_range;
 use htm_model::{Table, ZetaModel};
 use rand::Rng;
 
-use super::Draw;
 use crate::Variant;
+use crate::random::Draw;
 
 /// A few labelled pictures, of which most images are noisy copies.
-pub(super) struct Gallery {
+pub(crate) struct Gallery {
     pictures: Vec<(Vec<u8>, usize)>,
 }
 

@@ -1,18 +1,16 @@
 //! The random host at the registers: what must be refused, and the less usual things that work.
 
 use anyhow::{Context, Result};
-use htm_blocks::bus::register_map::{ADDRESS_BITS, Access, Register};
+use htm_blocks::bus::register_map::*;
 use htm_blocks::bus::state_table::{Extent, StateTable};
-use htm_blocks::zeta::registers::*;
-use htm_model::ZetaModel;
+use htm_blocks::zeta::registers::{BAD_PACKETS, GOOD_PACKETS};
 use rand::Rng;
 
-use super::host::Host;
-use super::{Draw, data};
+use super::{Conduct, Draw, Host};
 use crate::axi::ALL_STROBES;
-use crate::zeta::driver::phase_word;
+use crate::host::IDLE;
 
-impl Host<'_> {
+impl<F: Conduct> Host<'_, F> {
     /// May come while packets are under way. Later checks show that a refusal changed nothing.
     pub fn abuse_registers(&mut self) -> Result<()> {
         let any = self.random.random();
@@ -25,40 +23,41 @@ impl Host<'_> {
             }
             1 => {
                 let (register, strobes) =
-                    (self.random.pick(ALL), self.random.random_range(0..ALL_STROBES));
+                    (self.random.pick(F::REGISTERS), self.random.random_range(0..ALL_STROBES));
                 self.board.check_write_refused(register.offset, value, strobes)
             }
             2 => {
-                let fixed: Vec<_> = ALL.iter().filter(|r| r.access == Access::ReadOnly).collect();
+                let fixed: Vec<_> =
+                    F::REGISTERS.iter().filter(|r| r.access == Access::ReadOnly).collect();
                 let register = self.random.pick(&fixed);
                 self.refuse(*register, value)
             }
             3 => {
-                let word = self.bad_phase();
-                self.refuse(PHASE, word)
+                let word = F::bad_phase(self);
+                self.refuse(F::PHASE, word)
             }
-            4 if self.board.phase() != Phase::Idle => self.check_state_is_closed(),
+            4 if self.board.expected.phase != IDLE => self.check_state_is_closed(),
             4 | 5 => self.overlap_reads_and_writes(),
             _ => {
                 let register = self.random.pick(&[
-                    EVENTS,
-                    EVENTS,
-                    IRQ_ENABLE,
-                    IRQ_ENABLE,
+                    F::EVENTS,
+                    F::EVENTS,
+                    F::IRQ_ENABLE,
+                    F::IRQ_ENABLE,
                     GOOD_PACKETS,
                     BAD_PACKETS,
                 ]);
-                let one_event = self.random.pick(EVENTS.fields).mask();
+                let one_event = self.random.pick(F::EVENTS.fields).mask();
                 self.board.write(register, self.random.pick(&[value, one_event]))?;
                 self.board.check_registers()
             }
         }
     }
 
-    /// The first table is a count, which always has its row, so nothing else explains a refusal.
+    /// The first table always has a row, so nothing else explains a refusal.
     pub fn check_state_is_closed(&mut self) -> Result<()> {
-        let count = self.board.driver.layouts[0].id;
-        self.board.driver.bus.write(STATE_TABLE, count)?;
+        let first = self.board.driver.layouts[0].id;
+        self.board.driver.bus.write(STATE_TABLE, first)?;
         self.board.check_read_refused(STATE_DATA.offset)?;
         self.refuse(STATE_DATA, 0)
     }
@@ -70,22 +69,11 @@ impl Host<'_> {
     /// One bit away from a register, as a decoder that ignores that bit would accept.
     fn bad_address(&mut self) -> u32 {
         loop {
-            let address =
-                self.random.pick(ALL).offset ^ 1 << self.random.random_range(0..ADDRESS_BITS);
-            if ALL.iter().all(|register| register.offset != address) {
+            let address = self.random.pick(F::REGISTERS).offset
+                ^ 1 << self.random.random_range(0..ADDRESS_BITS);
+            if F::REGISTERS.iter().all(|register| register.offset != address) {
                 return address;
             }
-        }
-    }
-
-    fn bad_phase(&mut self) -> u32 {
-        let first_unknown =
-            if self.board.driver.learns { Phase::ALL.len() } else { Phase::LearnColumns as usize };
-        match self.random.random_range(0..4) {
-            0 => phase_word(Phase::LearnTop, self.random.edgy(self.config.top.epochs..=255)),
-            1 => phase_word(Phase::Clear, self.random.edgy(1..=255)),
-            2 => phase_word(Phase::Clear, 0) | 1 << self.random.random_range(3..32),
-            _ => self.random.edgy(first_unknown as u32..=255),
         }
     }
 
@@ -114,7 +102,7 @@ impl Host<'_> {
     /// Seeks, reads and writes single rows of each table, and oversteps each bound.
     pub fn probe_state_port(&mut self) -> Result<()> {
         let (tables, layouts) = (self.board.check_state()?, self.board.driver.layouts.clone());
-        let unknown: Vec<_> = (0..=16)
+        let unknown: Vec<_> = (0..=64)
             .chain([1 << 8, 1 << 31])
             .filter(|&id| layouts.iter().all(|layout| layout.id != id))
             .collect();
@@ -159,12 +147,12 @@ impl Host<'_> {
             return Ok(());
         }
 
-        let fields = data::rows(&mut self.random, &self.config, layout, 1);
-        let mut tables = self.board.model.tables();
+        let Some(fields) = self.config.any_row(&mut self.random, layout) else { return Ok(()) };
+        let mut tables = F::tables(&self.board.model);
         let table = tables.iter_mut().find(|table| table.name == layout.name);
         table.context("the model lacks a table")?.values[row * fields.len()..][..fields.len()]
             .copy_from_slice(&fields);
-        self.board.model = ZetaModel::from_tables(&self.config, &tables)?;
+        self.board.model = self.config.model_of(&tables)?;
         let bus = &mut self.board.driver.bus;
         bus.write(STATE_ROW, row as u32)?;
         layout.pack(&fields).into_iter().try_for_each(|word| bus.write(STATE_DATA, word))
