@@ -12,10 +12,12 @@
 //! # anyhow::Ok(())
 //! ```
 
+pub mod cla;
 mod json;
 mod overrides;
 mod presets;
 mod problems;
+mod rules;
 mod schema;
 mod zeta;
 mod zeta_keys;
@@ -31,7 +33,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-pub use presets::{PRESETS, Preset, zeta_presets};
+pub use cla::ClaConfig;
+pub use presets::{PRESETS, Preset, cla_presets, zeta_presets};
 pub use schema::json_schema;
 pub use zeta::*;
 
@@ -49,6 +52,8 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 pub enum Config {
     /// An image classifier.
     Zeta(ZetaConfig),
+    /// A streaming core.
+    Cla(ClaConfig),
 }
 
 impl Config {
@@ -94,6 +99,7 @@ impl Config {
             Self::Zeta(zeta) => {
                 zeta_keys::check(zeta, &value).and_then(|()| zeta_rules::check(zeta))?
             }
+            Self::Cla(cla) => cla::rules::check(cla)?,
         }
         Ok(config)
     }
@@ -107,6 +113,7 @@ impl Config {
     pub fn family(&self) -> &'static str {
         match self {
             Self::Zeta(_) => "zeta",
+            Self::Cla(_) => "cla",
         }
     }
 
@@ -114,6 +121,7 @@ impl Config {
     pub fn name(&self) -> &str {
         match self {
             Self::Zeta(zeta) => &zeta.name,
+            Self::Cla(cla) => &cla.name,
         }
     }
 
@@ -121,6 +129,7 @@ impl Config {
     pub fn description(&self) -> &str {
         match self {
             Self::Zeta(zeta) => &zeta.description,
+            Self::Cla(cla) => &cla.description,
         }
     }
 
@@ -128,8 +137,15 @@ impl Config {
     pub fn zeta(&self) -> Result<&ZetaConfig> {
         match self {
             Self::Zeta(zeta) => Ok(zeta),
-            #[allow(unreachable_patterns)]
             _ => Err(self.is_not("zeta")),
+        }
+    }
+
+    /// The keys of a streaming core, or an error if this is a core of another family.
+    pub fn cla(&self) -> Result<&ClaConfig> {
+        match self {
+            Self::Cla(cla) => Ok(cla),
+            _ => Err(self.is_not("cla")),
         }
     }
 

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 const DEEPEST_PATH: usize = 16;
 
-/// A key that does not exist is added, for validation to accept or to name.
+/// A key that does not exist is added, for validation to accept or to name. `null` removes a key.
 pub(crate) fn apply(config: &mut Value, assignment: &str) -> Result<()> {
     let (path, text) =
         assignment.split_once('=').context("write it as key=value, such as top.epochs=3")?;
@@ -18,6 +18,13 @@ pub(crate) fn apply(config: &mut Value, assignment: &str) -> Result<()> {
     let mut target = config;
     for (depth, &step) in steps.iter().enumerate() {
         let parent = steps[..depth].join(".");
+        if let Value::Object(entries) = target
+            && depth + 1 == steps.len()
+            && text.trim() == "null"
+        {
+            let absent = || format!("there is no key {path} to remove");
+            return entries.shift_remove(step).map(drop).with_context(absent);
+        }
         target = match target {
             Value::Object(entries) => entries.entry(step).or_insert(Map::new().into()),
             Value::Array(list) => {

@@ -14,12 +14,18 @@ pub struct Preset {
     pub json: &'static str,
 }
 
-/// Every built-in config, smallest first.
+/// Every built-in config, family by family.
 pub const PRESETS: &[Preset] = &[
     Preset { name: "tiny", json: include_str!("../presets/tiny.json") },
     Preset { name: "usps-small", json: include_str!("../presets/usps-small.json") },
     Preset { name: "usps", json: include_str!("../presets/usps.json") },
     Preset { name: "mnist", json: include_str!("../presets/mnist.json") },
+    Preset { name: "cla-small", json: include_str!("../presets/cla-small.json") },
+    Preset { name: "cla", json: include_str!("../presets/cla.json") },
+    Preset { name: "cla-large", json: include_str!("../presets/cla-large.json") },
+    Preset { name: "hotgym", json: include_str!("../presets/hotgym.json") },
+    Preset { name: "sine", json: include_str!("../presets/sine.json") },
+    Preset { name: "odour", json: include_str!("../presets/odour.json") },
 ];
 
 impl Preset {
@@ -43,6 +49,11 @@ impl Preset {
 /// The presets of the zeta family.
 pub fn zeta_presets() -> impl Iterator<Item = &'static Preset> {
     PRESETS.iter().filter(|preset| preset.config().zeta().is_ok())
+}
+
+/// The presets of the cla family.
+pub fn cla_presets() -> impl Iterator<Item = &'static Preset> {
+    PRESETS.iter().filter(|preset| preset.config().cla().is_ok())
 }
 
 /// Lists the presets for someone who typed `name`.

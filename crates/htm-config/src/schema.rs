@@ -109,6 +109,7 @@ fn fits(schema: &Value, value: &Value) -> bool {
         (Some("integer"), _) => value.as_u64().is_some_and(|n| within(n, "minimum", "maximum")),
         (Some("array"), Value::Array(list)) => within(list.len() as u64, "minItems", "maxItems"),
         (Some("boolean"), Value::Bool(_))
+        | (Some("number"), Value::Number(_))
         | (Some("string"), Value::String(_))
         | (Some("object"), Value::Object(_)) => true,
         _ => false,
@@ -124,6 +125,7 @@ fn legal(schema: &Value) -> String {
     match schema["type"].as_str() {
         Some("integer") => format!("a whole number, {}", span("minimum", "maximum")),
         Some("array") => format!("a list of {}", span("minItems", "maxItems")),
+        Some("number") => "a number".into(),
         Some("boolean") => "true or false".into(),
         Some("string") => "text in double quotes".into(),
         Some("object") => {

@@ -3,19 +3,14 @@
 use anyhow::Result;
 
 use crate::problems::Problems;
+use crate::rules::{at_most, check_even, check_name, check_total};
 use crate::{Filter, Level, TopKind, ZetaConfig};
-
-const LONGEST_NAME: usize = 64;
 
 /// Every key is already within its own range.
 pub(crate) fn check(config: &ZetaConfig) -> Result<()> {
     let mut problems = Problems::default();
     check_name(&config.name, &mut problems);
-    let bytes = config.bus.result_bytes_per_beat;
-    if !bytes.is_multiple_of(2) {
-        let problem = format!("{bytes} is not legal; use an even number, 2 to 64");
-        problems.add("bus.result_bytes_per_beat", problem);
-    }
+    check_even("bus.result_bytes_per_beat", config.bus.result_bytes_per_beat, &mut problems);
     for (index, level) in config.levels.iter().enumerate() {
         check_level(config, level, &format!("levels.{index}"), &mut problems);
     }
@@ -23,19 +18,6 @@ pub(crate) fn check(config: &ZetaConfig) -> Result<()> {
     // The totals need a geometry that makes sense.
     problems.into_result()?;
     check_totals(config)
-}
-
-fn check_name(name: &str, problems: &mut Problems) {
-    // A final underscore would double the one that joins the name to a module's.
-    let legal = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !name.contains("__")
-        && !name.ends_with('_')
-        && name.len() <= LONGEST_NAME;
-    if !legal {
-        let rule = "ASCII letters and digits, with a letter first and single underscores between";
-        problems.add("name", format!("{name:?} is not legal; use up to {LONGEST_NAME} {rule}"));
-    }
 }
 
 fn check_level(config: &ZetaConfig, level: &Level, path: &str, problems: &mut Problems) {
@@ -75,12 +57,6 @@ fn check_top(config: &ZetaConfig, problems: &mut Problems) {
     }
 }
 
-fn at_most(path: &str, value: usize, (limit, reason): (usize, &str), problems: &mut Problems) {
-    if value > limit {
-        problems.add(path, format!("{value} is too large; use at most {limit} ({reason})"));
-    }
-}
-
 /// Bounds the time and memory that building or running any legal core takes.
 fn check_totals(config: &ZetaConfig) -> Result<()> {
     let (level, top) = (&config.levels[0], &config.top);
@@ -100,7 +76,6 @@ fn check_totals(config: &ZetaConfig) -> Result<()> {
         let problem = format!("it gives {} windows; raise it to give at most 4096", windows.0);
         problems.add("levels.0.window.stride", problem);
     }
-    // The first factor is the key to blame.
     let totals: [(&str, &[_], u64); _] = [
         ("difference lanes", &[parallel_columns, elements], 1 << 16),
         ("group comparisons", &[parallel_columns, groups], 1 << 18),
@@ -113,14 +88,7 @@ fn check_totals(config: &ZetaConfig) -> Result<()> {
         ("multipliers", &[parallel_groups, classes], 1 << 14),
     ];
     for (what, factors, limit) in totals {
-        let total: u64 = factors.iter().map(|&(factor, _)| factor as u64).product();
-        if total > limit {
-            let product: Vec<_> = factors.iter().map(|(n, name)| format!("{name} ({n})")).collect();
-            let (blamed, path) = factors[0];
-            let most = limit / (total / blamed as u64);
-            let sum = format!("{} is {total} {what}", product.join(" x "));
-            problems.add(path, format!("{sum}, and the limit is {limit}; use at most {most}"));
-        }
+        check_total(what, factors, limit, &mut problems);
     }
     problems.into_result()
 }
