@@ -11,7 +11,7 @@ use htm_config::Config;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Table, ZetaModel};
+use crate::{ClaModel, Table, ZetaModel};
 
 const MAGIC: &[u8; 8] = b"HTMGENMD";
 const VERSION: u32 = 1;
@@ -78,10 +78,15 @@ impl ModelFile {
         draft_for(path).map(drop).with_context(|| cannot_save(path))
     }
 
-    /// The model that the file holds.
+    /// The image classifier that the file holds.
     pub fn zeta(&self) -> Result<ZetaModel> {
         let config = self.config.zeta()?;
         ZetaModel::from_tables(config, &self.tables)
+    }
+
+    /// The streaming core that the file holds.
+    pub fn cla(&self) -> Result<ClaModel> {
+        ClaModel::from_tables(self.config.cla()?, &self.tables)
     }
 
     /// The content of the file.
@@ -144,7 +149,11 @@ impl ModelFile {
     }
 
     fn check(&self) -> Result<()> {
-        let (names, classes) = (self.class_names.len(), self.zeta()?.config().classes);
+        let classes = match self.config {
+            Config::Zeta(_) => self.zeta()?.config().classes,
+            Config::Cla(_) => self.cla()?.config().classifier.map_or(0, |it| it.classes),
+        };
+        let names = self.class_names.len();
         ensure!(names <= classes, "there are {names} class names for {classes} classes");
         if let Some((low, high)) = self.pixel_range {
             let ordered = low.is_finite() && high.is_finite() && low <= high;

@@ -1,7 +1,7 @@
 //! Integer reference models of the cores, and their saved state.
 //!
 //! The hardware must equal these models bit for bit. Results are the same on any CPU and with any
-//! number of threads. `docs/zeta.md` states the algorithm and the file format.
+//! number of threads. `docs/zeta.md` and `docs/cla.md` state the algorithms.
 //!
 //! ```
 //! use htm_config::Config;
@@ -17,12 +17,14 @@
 //! # anyhow::Ok(())
 //! ```
 
+pub mod cla;
 mod file;
 mod lanes;
 pub mod normalizer;
 mod table;
 pub mod zeta;
 
+pub use cla::ClaModel;
 pub use file::ModelFile;
 pub use table::Table;
 pub use zeta::{Classification, Phase, Progress, TrainingStats, ZetaModel};

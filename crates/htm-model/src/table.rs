@@ -20,6 +20,10 @@ impl Table {
     pub fn new(name: &str, fields: usize, values: impl IntoIterator<Item = i32>) -> Self {
         Self { name: name.to_owned(), fields, values: values.into_iter().collect() }
     }
+
+    pub(crate) fn of<T: Copy + Into<i32>>(name: &str, fields: usize, values: &[T]) -> Self {
+        Self::new(name, fields, values.iter().map(|&value| value.into()))
+    }
 }
 
 /// Takes tables in order, holding each to the name, shape and range that a config implies.
@@ -37,6 +41,16 @@ impl<'a> TableReader<'a> {
         fields: usize,
         legal: RangeInclusive<i32>,
     ) -> Result<&'a [i32]> {
+        self.take_within(name, rows, fields, |_| legal.clone())
+    }
+
+    fn take_within(
+        &mut self,
+        name: &str,
+        rows: usize,
+        fields: usize,
+        legal: impl Fn(usize) -> RangeInclusive<i32>,
+    ) -> Result<&'a [i32]> {
         let table = self.0.next().with_context(|| format!("table {name} is missing"))?;
         ensure!(table.name == name, "found table {:?} where {name} belongs", table.name);
         ensure!(
@@ -45,11 +59,44 @@ impl<'a> TableReader<'a> {
             table.values.len(),
             table.fields
         );
-        if let Some(at) = table.values.iter().position(|value| !legal.contains(value)) {
+        let mut placed = table.values.iter().zip((0..fields).cycle());
+        if let Some(at) = placed.position(|(value, field)| !legal(field).contains(value)) {
             let (row, field, value) = (at / fields, at % fields, table.values[at]);
-            bail!("table {name}, row {row}, field {field}: {value} is outside {legal:?}");
+            bail!("table {name}, row {row}, field {field}: {value} is outside {:?}", legal(field));
         }
         Ok(&table.values)
+    }
+
+    /// A table of values from 0 to `largest`, in the type of that.
+    pub fn take_as<T: Copy + Into<i32> + TryFrom<i32>>(
+        &mut self,
+        name: &str,
+        rows: usize,
+        fields: usize,
+        largest: T,
+    ) -> Result<Vec<T>> {
+        let values = self.take(name, rows, fields, 0..=largest.into())?;
+        Ok(values.iter().map(|&value| T::try_from(value).unwrap_or(largest)).collect())
+    }
+
+    /// A table whose fields each run from 0 to a largest value of their own.
+    pub fn take_records<const N: usize>(
+        &mut self,
+        name: &str,
+        rows: usize,
+        largest: [usize; N],
+    ) -> Result<&'a [[i32; N]]> {
+        let values = self.take_within(name, rows, N, |field| 0..=largest[field] as i32)?;
+        Ok(values.as_chunks().0)
+    }
+
+    /// The same, of one row.
+    pub fn take_record<const N: usize>(
+        &mut self,
+        name: &str,
+        largest: [usize; N],
+    ) -> Result<[i32; N]> {
+        Ok(self.take_records(name, 1, largest)?[0])
     }
 
     /// A 1x1 table that says how many rows of a memory are used.
