@@ -5,7 +5,7 @@ use std::slice::ChunksExact;
 use anyhow::{Context, Result, ensure};
 
 use crate::random::{Random, Stream};
-use crate::{PixelRange, limits};
+use crate::{Known, PixelRange, limits};
 
 /// Grey images of one size, row by row, each with a class unless the set is unlabelled.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,7 @@ pub struct Dataset {
     labels: Option<Vec<u16>>,
     class_names: Vec<String>,
     pixel_range: PixelRange,
+    files: Vec<String>,
 }
 
 impl Dataset {
@@ -42,7 +43,17 @@ impl Dataset {
                 "a label is past the {classes} class names"
             );
         }
-        Ok(Self { width, height, pixels, labels, class_names, pixel_range })
+        Ok(Self { width, height, pixels, labels, class_names, pixel_range, files: Vec::new() })
+    }
+
+    /// Says which file each image came from.
+    pub(crate) fn with_files(self, files: Vec<String>) -> Self {
+        Self { files, ..self }
+    }
+
+    /// Each image's file, within its folder. Empty unless the set was read from a folder.
+    pub fn files(&self) -> &[String] {
+        &self.files
     }
 
     /// Pixels in a row.
@@ -95,6 +106,18 @@ impl Dataset {
         self.pixel_range
     }
 
+    /// The mean of all pixels, which shows whether the background is dark or light.
+    pub fn mean_pixel(&self) -> u8 {
+        let sum: u64 = self.pixels.iter().map(|&pixel| u64::from(pixel)).sum();
+        (sum / self.pixels.len().max(1) as u64) as u8
+    }
+
+    /// What test data has to match, if this is the training data.
+    pub fn known(&self) -> Known {
+        let (class_names, mean_pixel) = (self.class_names.clone(), Some(self.mean_pixel()));
+        Known { class_names, pixel_range: self.pixel_range, mean_pixel }
+    }
+
     /// Reorders the images, and gives each one's former index. The order depends only on `seed`
     /// and the number of images.
     pub fn shuffle(&mut self, seed: u64) -> Vec<usize> {
@@ -109,6 +132,7 @@ impl Dataset {
         if let Some(labels) = &mut self.labels {
             labels.truncate(count);
         }
+        self.files.truncate(count);
     }
 
     /// Splits into `(train, test)`, drawing `fraction` of each class at random for the test.
@@ -177,6 +201,7 @@ impl Dataset {
                 .as_ref()
                 .map(|labels| indices.iter().map(|&index| labels[index]).collect()),
             class_names: self.class_names.clone(),
+            files: indices.iter().filter_map(|&index| self.files.get(index).cloned()).collect(),
             ..*self
         }
     }

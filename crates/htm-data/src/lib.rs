@@ -13,7 +13,7 @@
 //! train.shuffle(1);
 //!
 //! // Test data takes its classes and its scale from the training data.
-//! let test = read(&path, &options.matching(train.class_names(), train.pixel_range()))?;
+//! let test = read(&path, &options.matching(train.known()))?;
 //! assert_eq!(test.labels()?, [1, 0]);
 //! # anyhow::Ok(())
 //! ```

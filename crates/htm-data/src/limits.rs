@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 /// Bytes in a text file, after decompression.
 pub const MAX_TEXT_BYTES: u64 = 4 << 30;
+/// Bytes in one PNG picture.
+pub const MAX_PICTURE_BYTES: usize = 64 << 20;
 /// Images in a set, and lines in a text file.
 pub const MAX_IMAGES: usize = 1 << 24;
 /// Pixels in all the images of a set together.

@@ -3,9 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 
-/// The values in a file that become the pixels 0 and 255. Written `LO..HI`.
+use crate::limits;
+
+/// The values in a file that become the pixels 0 and 255. Written `LO..HI`; with LO above HI,
+/// the images are inverted.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PixelRange {
     /// Becomes 0.
@@ -22,17 +25,17 @@ impl PixelRange {
     /// `-1..1`, as in USPS.
     pub const SIGNED_UNIT: Self = Self { lo: -1.0, hi: 1.0 };
 
-    /// A range with finite ends, `lo` below `hi`.
+    /// A range with two different, finite ends.
     pub fn new(lo: f64, hi: f64) -> Result<Self> {
         ensure!(
-            lo < hi && (hi - lo).is_finite(),
-            "a pixel range needs finite ends with LO below HI, not {lo}..{hi}"
+            lo != hi && (hi - lo).is_finite(),
+            "a pixel range needs two different, finite ends, not {lo}..{hi}"
         );
         Ok(Self { lo, hi })
     }
 
     pub(crate) fn span(self) -> f64 {
-        self.hi - self.lo
+        (self.hi - self.lo).abs()
     }
 }
 
@@ -87,6 +90,8 @@ pub struct Known {
     pub class_names: Vec<String>,
     /// The scale of the training file.
     pub pixel_range: PixelRange,
+    /// The [mean](crate::Dataset::mean_pixel) of the training images, where it is known.
+    pub mean_pixel: Option<u8>,
 }
 
 /// What [`read`](crate::read) expects of a file.
@@ -124,15 +129,37 @@ impl ReadOptions {
 
     /// These options for test data, to go with a training set or a saved model.
     #[must_use]
-    pub fn matching(&self, class_names: &[String], pixel_range: PixelRange) -> Self {
-        Self {
-            known: Some(Known { class_names: class_names.to_vec(), pixel_range }),
-            ..self.clone()
-        }
+    pub fn matching(&self, known: Known) -> Self {
+        Self { known: Some(known), ..self.clone() }
     }
 
     pub(crate) fn pixels(&self) -> usize {
         self.width * self.height
+    }
+
+    /// The images in an array of this shape, if they have the expected size.
+    pub(crate) fn count_images(&self, shape: &[usize]) -> Result<usize> {
+        let count = match *shape {
+            [count, pixels] if pixels == self.pixels() => count,
+            [count, height, width] | [count, height, width, 1] | [count, 1, height, width] => {
+                self.check_size(width, height).map(|()| count)?
+            }
+            _ => bail!(
+                "the sizes {shape:?} are not grey images of {}; use a config of the file's image size",
+                self.size()
+            ),
+        };
+        ensure!(count > 0, "the file is empty: its header counts no images");
+        limits::check_set_size(count, self.pixels()).map(|()| count)
+    }
+
+    pub(crate) fn check_size(&self, width: usize, height: usize) -> Result<()> {
+        ensure!(
+            (width, height) == (self.width, self.height),
+            "the images are {width}x{height}, but the config expects {}; use a config of the file's image size",
+            self.size()
+        );
+        Ok(())
     }
 
     /// The expected size, for messages.

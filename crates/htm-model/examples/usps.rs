@@ -19,7 +19,7 @@ fn main() -> Result<()> {
     let config = Config::preset("usps")?.zeta()?.clone();
     let options = ReadOptions::new(config.image.width, config.image.height, config.classes);
     let train = htm_data::read(train, &options)?;
-    let test = htm_data::read(test, &options.matching(train.class_names(), train.pixel_range()))?;
+    let test = htm_data::read(test, &options.matching(train.known()))?;
     write_raw(&train, &raw_dir.join("train.raw"))?;
     write_raw(&test, &raw_dir.join("test.raw"))?;
 

@@ -29,6 +29,8 @@ pub struct ModelFile {
     pub class_names: Vec<String>,
     /// The values of the training data that were scaled to pixels 0 and 255, if it was scaled.
     pub pixel_range: Option<(f64, f64)>,
+    /// The mean pixel of the training images, by which their negatives are recognised.
+    pub mean_pixel: Option<u8>,
     /// The learned state.
     pub tables: Vec<Table>,
 }
@@ -38,6 +40,8 @@ struct Header {
     config: serde_json::Value,
     class_names: Vec<String>,
     pixel_range: Option<(f64, f64)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    mean_pixel: Option<u8>,
     tables: Vec<Shape>,
 }
 
@@ -101,6 +105,7 @@ impl ModelFile {
             config: self.config.to_value(),
             class_names: self.class_names.clone(),
             pixel_range: self.pixel_range,
+            mean_pixel: self.mean_pixel,
             tables: self.tables.iter().map(shape).collect(),
         })?;
         ensure!(
@@ -142,8 +147,8 @@ impl ModelFile {
         let tables = tables.collect::<Option<_>>().context(DAMAGED)?;
         ensure!(rest.len() == CHECKSUM_BYTES, DAMAGED);
 
-        let (class_names, pixel_range) = (header.class_names, header.pixel_range);
-        let file = Self { config, class_names, pixel_range, tables };
+        let Header { class_names, pixel_range, mean_pixel, .. } = header;
+        let file = Self { config, class_names, pixel_range, mean_pixel, tables };
         file.check()?;
         Ok(file)
     }
@@ -156,8 +161,7 @@ impl ModelFile {
         let names = self.class_names.len();
         ensure!(names <= classes, "there are {names} class names for {classes} classes");
         if let Some((low, high)) = self.pixel_range {
-            let ordered = low.is_finite() && high.is_finite() && low <= high;
-            ensure!(ordered, "{low} to {high} is not a pixel range");
+            ensure!(low.is_finite() && high.is_finite(), "{low} to {high} is not a pixel range");
         }
         Ok(())
     }

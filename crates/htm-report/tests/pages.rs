@@ -46,7 +46,13 @@ fn a_model_page_draws_every_column_and_counts_its_mistakes() {
     let tables = htm_eval::train(zeta, &set).unwrap().tables();
     let columns = tables[0].values[0] as usize;
     let class_names = vec!["<script>".to_owned(), "b".to_owned()];
-    let model = ModelFile { config: config.clone(), class_names, pixel_range: None, tables };
+    let model = ModelFile {
+        config: config.clone(),
+        class_names,
+        pixel_range: None,
+        mean_pixel: None,
+        tables,
+    };
     let confusion = Confusion { rows: vec![vec![5, 3], vec![0, 2]] };
     let test = Test { source: HOSTILE.into(), confusion };
     let page = model_page(&model, &priced("sg13g2"), Some(&test)).unwrap();
@@ -80,7 +86,13 @@ fn the_largest_model_makes_a_modest_page() {
             (0..rows * table.fields).map(|at| (noise(at) % range) as i32 + lowest).collect();
     }
     let class_names = vec!["long ".repeat(1000); 256];
-    let model = ModelFile { config: config.clone(), class_names, pixel_range: None, tables };
+    let model = ModelFile {
+        config: config.clone(),
+        class_names,
+        pixel_range: None,
+        mean_pixel: None,
+        tables,
+    };
     let rows = (0..256).map(|row| (0..256).map(|at| noise(256 * row + at).pow(3) >> 20).collect());
     let test = Test { source: String::new(), confusion: Confusion { rows: rows.collect() } };
     let page = model_page(&model, &priced("sg13g2"), Some(&test)).unwrap();

@@ -36,6 +36,7 @@ pub use fpga::{DEVICES, Device, FpgaReport, Resources, map_fpga, synthesise_fpga
 pub use library::Library;
 pub use memory_bits::count_memory_bits;
 pub use timing::{PathPoint, Timing, TimingPath};
+pub use tool::tool_versions;
 
 /// Hears of each step as it starts.
 pub type Progress<'a> = &'a dyn Fn(&str);

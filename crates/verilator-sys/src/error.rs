@@ -11,7 +11,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     /// Verilator or the C++ compiler is not installed.
     #[error(
-        "`{tool}` was not found. Run scripts/setup.sh, or install Verilator 5 and a C++ compiler \
+        "`{tool}` was not found. Install Verilator 5 and a C++ compiler \
          (on Debian or Ubuntu: apt install verilator g++ zlib1g-dev)"
     )]
     MissingTool {

@@ -34,3 +34,4 @@ pub use model::{Instance, Model, PortId, PowerUp};
 pub use options::{Options, Profile, TraceFormat};
 pub use ports::{Direction, Port};
 pub use source::Source;
+pub use tools::tool_versions;

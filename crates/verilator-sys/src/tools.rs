@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 
 use crate::{Error, Options, Result};
@@ -13,7 +13,7 @@ const LINES_SHOWN: usize = 30;
 /// Runs a tool and gives what it printed on standard output.
 pub(crate) fn run(command: &mut Command) -> Result<String> {
     let tool = command.get_program().to_string_lossy().into_owned();
-    let output = match command.stdin(Stdio::null()).output() {
+    let output = match tether::output(command) {
         Ok(output) => output,
         Err(cause) if cause.kind() == ErrorKind::NotFound => {
             return Err(Error::MissingTool { tool });
@@ -40,13 +40,21 @@ fn ask(command: &mut Command) -> Result<String> {
     Ok(answers[&question].clone())
 }
 
+/// What Verilator and the C++ compiler say their versions are.
+pub fn tool_versions(options: &Options) -> [Result<String>; 2] {
+    [&options.verilator, &options.compiler].map(|tool| {
+        let answer = ask(Command::new(tool).arg("--version"))?;
+        Ok(answer.lines().next().unwrap_or_default().to_owned())
+    })
+}
+
 /// Text that changes whenever the same sources could give another binary.
 pub(crate) fn fingerprint(options: &Options) -> Result<String> {
     let version = ask(Command::new(&options.verilator).arg("--version"))?;
     let major = version.split([' ', '.']).nth(1).and_then(|major| major.parse::<u32>().ok());
     if major.is_some_and(|major| major < 5) {
         return Err(Error::Unsupported(format!(
-            "found {version}, but Verilator 5 is needed. Run scripts/setup.sh"
+            "found {version}, but Verilator 5 is needed. Put a newer one first on the PATH"
         )));
     }
     // The predefined macros name the compiler's version and each CPU feature it will use.

@@ -27,6 +27,13 @@ impl Labels {
         Self { unit, ids: HashMap::new(), spellings: Vec::new(), rows: Vec::new() }
     }
 
+    /// The labels of a format that has no lines, one an image.
+    pub fn of_images(fields: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let mut labels = Self::new("image");
+        fields.into_iter().zip(1..).for_each(|(field, image)| labels.push(field.as_ref(), image));
+        labels
+    }
+
     pub fn push(&mut self, field: &[u8], row_number: usize) {
         let id = self.ids.get(field).copied().unwrap_or_else(|| {
             let id = self.spellings.len() as u32;

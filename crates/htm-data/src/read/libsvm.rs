@@ -112,7 +112,7 @@ impl Images {
             (previous, pairs) = (Some(index), pairs + 1);
         }
         self.fewest_pairs = self.fewest_pairs.min(pairs);
-        self.values.push_row(&self.row, line)?;
+        self.values.push_line(&self.row, line)?;
         Ok(Some(previous.unwrap_or(0)))
     }
 

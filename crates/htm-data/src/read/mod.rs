@@ -7,6 +7,10 @@ mod idx;
 mod label_side;
 pub(crate) mod labels;
 mod libsvm;
+mod neighbour;
+mod npy;
+mod numpy;
+mod pictures;
 mod scale;
 pub(crate) mod source;
 mod table;
@@ -27,6 +31,8 @@ use values::Values;
 enum Format {
     Idx,
     Libsvm,
+    Numpy,
+    Pictures,
     Table(Separator),
 }
 
@@ -37,7 +43,8 @@ struct Raw {
     labels: Option<Labels>,
 }
 
-/// Reads USPS text, CSV, LIBSVM or MNIST IDX, plain or gzipped, recognised by content.
+/// Reads USPS text, CSV, LIBSVM, MNIST IDX, NumPy arrays, a PNG picture or a folder of them. A
+/// format is recognised by content, plain or gzipped.
 ///
 /// The set is never empty. Print an error with `{:#}` to get the file, the line and the remedy.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset> {
@@ -47,13 +54,23 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Dataset> {
 
 fn read_file(path: &Path, options: &ReadOptions) -> Result<Dataset> {
     limits::image_pixels(options.width, options.height)?;
+    if path.is_dir() {
+        let (raw, files) = pictures::read_folder(path, options)?;
+        return Ok(interpret(raw, options)?.with_files(files));
+    }
     let source = Source::open(path)?;
-    let raw = if idx::recognises(source.start()) {
-        idx::read(source, path, options)?
-    } else {
-        read_text(source.lines()?, options)?
+    let raw = match source.start() {
+        start if idx::recognises(start) => idx::read(source, path, options)?,
+        start if start.starts_with(npy::MAGIC) => numpy::read_array(source, path, options)?,
+        start if start.starts_with(numpy::ARCHIVE_MAGIC) => numpy::read_archive(path, options)?,
+        start if start.starts_with(pictures::MAGIC) => pictures::read_one(source, options)?,
+        _ => read_text(source.lines()?, options)?,
     };
+    interpret(raw, options)
+}
 
+/// Names the classes and scales the pixels.
+fn interpret(raw: Raw, options: &ReadOptions) -> Result<Dataset> {
     let range = scale::choose(&raw.values, options)?;
     let (labels, class_names) = match (&raw.labels, &options.known) {
         (Some(labels), _) => {
@@ -62,23 +79,31 @@ fn read_file(path: &Path, options: &ReadOptions) -> Result<Dataset> {
             (Some(indices), names)
         }
         (None, Some(known)) => (None, known.class_names.clone()),
-        (None, None) if raw.format == Format::Idx => bail!(
-            "no label file is beside these images, and training needs labels; name the two like \
-             train-images-idx3-ubyte and train-labels-idx1-ubyte"
-        ),
         (None, None) => bail!(
-            "the rows hold {} and no label, and training needs labels; add a label to each row",
-            options.size()
+            "the images have no labels, and training needs labels; {}",
+            raw.format.how_to_label(options)
         ),
     };
-    Dataset::new(
-        options.width,
-        options.height,
-        scale::apply(raw.values, range),
-        labels,
-        class_names,
-        range,
-    )
+    let pixels = scale::apply(raw.values, range);
+    let images = Dataset::new(options.width, options.height, pixels, labels, class_names, range)?;
+    scale::refuse_negatives(&images, options).map(|()| images)
+}
+
+impl Format {
+    fn how_to_label(self, options: &ReadOptions) -> String {
+        match self {
+            Format::Idx => "put a label file beside them, and name the two like \
+                            train-images-idx3-ubyte and train-labels-idx1-ubyte"
+                .into(),
+            Format::Numpy => "add an array of labels, and name the two like x_train and y_train, \
+                              or images and labels"
+                .into(),
+            Format::Pictures => "put the pictures of each class in a folder of that name".into(),
+            Format::Libsvm | Format::Table(_) => {
+                format!("the rows hold {} and no label, so add one to each", options.size())
+            }
+        }
+    }
 }
 
 /// Passes over titles and headers to the first image, which shows the format.
@@ -103,7 +128,10 @@ fn read_text(mut lines: Lines, options: &ReadOptions) -> Result<Raw> {
 }
 
 fn expected(options: &ReadOptions) -> String {
-    format!("expected USPS text, CSV, LIBSVM or MNIST IDX, with {} an image", options.size())
+    format!(
+        "expected USPS text, CSV, LIBSVM, MNIST IDX, NumPy or PNG, with {} an image",
+        options.size()
+    )
 }
 
 /// USPS is published with its digits labelled 0..9, and for LIBSVM 1..10. A file with neither a

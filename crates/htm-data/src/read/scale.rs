@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::values::Values;
-use crate::{PixelRange, ReadOptions};
+use crate::{Dataset, PixelRange, ReadOptions};
 
 /// Less common scales, believed only of data that often reaches the very top.
 const FULL_SCALES: [f32; 9] = [3.0, 7.0, 15.0, 16.0, 31.0, 63.0, 100.0, 1023.0, 4095.0];
@@ -54,7 +54,23 @@ pub(super) fn choose(values: &Values, options: &ReadOptions) -> Result<PixelRang
 }
 
 fn holds(range: PixelRange, value: f32) -> bool {
-    (range.lo - SLACK * range.span()..=range.hi + SLACK * range.span()).contains(&value.into())
+    let slack = SLACK * range.span();
+    (range.lo.min(range.hi) - slack..=range.lo.max(range.hi) + slack).contains(&value.into())
+}
+
+/// Dark ink on a light ground has the same range as the reverse, and would be classified at random.
+pub(super) fn refuse_negatives(images: &Dataset, options: &ReadOptions) -> Result<()> {
+    let trained = options.known.as_ref().and_then(|known| known.mean_pixel);
+    let (Some(trained), None) = (trained, options.pixel_range) else { return Ok(()) };
+    let (own, range) = (images.mean_pixel(), images.pixel_range());
+    ensure!(
+        own.min(trained) > u8::MAX / 3 || own.max(trained) < u8::MAX / 3 * 2,
+        "these images look like negatives of the training images: their mean pixel is {own} of 255, \
+         against {trained}; invert them with --pixel-range {}..{}, or keep them with --pixel-range {range}",
+        range.hi,
+        range.lo
+    );
+    Ok(())
 }
 
 /// A usual range that the values fill. A few stray values must not be what decides it.
@@ -86,6 +102,6 @@ fn evident_range(
 pub(super) fn apply(values: Values, range: PixelRange) -> Vec<u8> {
     // The excess over a half lifts decimal ties, such as -0.4 in -1..1, that binary stores low.
     const HALF: f64 = 0.500_01;
-    let gain = 255.0 / range.span();
+    let gain = 255.0 / (range.hi - range.lo);
     values.into_pixels(|value| ((f64::from(value) - range.lo) * gain + HALF) as u8)
 }

@@ -13,13 +13,12 @@ use crate::limits::{MAX_IMAGES, MAX_LINE_BYTES, MAX_TEXT_BYTES};
 pub(super) const DAMAGED: &str = "the file is truncated or damaged; copy or download it again";
 
 /// Files that image sets come in and that need a step first.
-const OTHER_FORMATS: [(&[u8], &str); 6] = [
+const OTHER_FORMATS: [(&[u8], &str); 5] = [
     (b"BZh", "compressed with bzip2; unpack it with bunzip2"),
     (b"\xfd7zXZ", "compressed with xz; unpack it with unxz"),
     (b"PK\x03\x04", "a zip archive or a workbook; unpack it, or save it as CSV"),
     (b"\x89HDF", "HDF5; save the images as CSV"),
-    (b"\x93NUMPY", "a NumPy array; save the images as CSV"),
-    (b"\x89PNG", "a PNG picture; save the images as CSV"),
+    (b"\xff\xd8\xff", "a JPEG picture; convert it to PNG"),
 ];
 
 /// A file's content, decompressed, whose start can be looked at before reading. Pipes work too.
@@ -67,6 +66,18 @@ impl Read for Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer)
     }
+}
+
+/// All that follows a header. Memory grows with what the file holds, not with what it claims.
+pub(super) fn read_body(source: impl Read, promised: usize) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    let found = source.take(promised as u64 + 1).read_to_end(&mut body).context(DAMAGED)?;
+    ensure!(found >= promised, "{found} bytes follow a header that promises {promised}: {DAMAGED}");
+    ensure!(
+        found == promised,
+        "more than the promised {promised} bytes follow the header; correct its count of images"
+    );
+    Ok(body)
 }
 
 /// A cursor over the lines of a text, which may end in LF, CRLF or CR.

@@ -207,7 +207,7 @@ impl Rows {
                 Err(error) => return Err(error.context(format!("field {}", column + 1))),
             });
         }
-        self.values.push_row(&self.row, line)
+        self.values.push_line(&self.row, line)
     }
 
     fn finish(mut self, options: &ReadOptions) -> Result<(Values, Option<Labels>)> {

@@ -22,9 +22,13 @@ impl Values {
         Self { bytes, floats: Vec::new(), row_len, lines: Vec::new() }
     }
 
-    pub fn push_row(&mut self, row: &[f32], line: usize) -> Result<()> {
-        limits::check_set_size(self.rows() + 1, self.row_len)?;
+    pub fn push_line(&mut self, row: &[f32], line: usize) -> Result<()> {
         self.lines.push(line as u32);
+        self.push_row(row)
+    }
+
+    pub fn push_row(&mut self, row: &[f32]) -> Result<()> {
+        limits::check_set_size(self.rows() + 1, self.row_len)?;
         if self.floats.is_empty() && row.iter().all(|&value| f32::from(value as u8) == value) {
             self.bytes.extend(row.iter().map(|&value| value as u8));
         } else {

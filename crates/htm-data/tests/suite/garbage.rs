@@ -19,6 +19,8 @@ fn damaged_files_never_panic() {
     ];
     let mut samples = texts.map(String::into_bytes).to_vec();
     samples.extend([idx_images(), gzip(csv())]);
+    samples.extend(crate::numpy::samples());
+    samples.push(crate::pictures::grey(digits().image(0)));
     let choices = [
         options(),
         test_options(PixelRange::BYTE),

@@ -3,6 +3,8 @@
 mod formats;
 mod garbage;
 mod guesses;
+mod numpy;
+mod pictures;
 mod refusals;
 mod samples;
 mod sdigit;

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use htm_data::{Dataset, PixelRange, ReadOptions, Sdigit, read};
+use htm_data::{Dataset, Known, PixelRange, ReadOptions, Sdigit, read};
 
 pub const SIDE: usize = 8;
 
@@ -15,8 +15,12 @@ pub fn options() -> ReadOptions {
     ReadOptions::new(SIDE, SIDE, 10)
 }
 
+pub fn known(class_names: &[String], pixel_range: PixelRange) -> Known {
+    Known { class_names: class_names.to_vec(), pixel_range, mean_pixel: None }
+}
+
 pub fn test_options(range: PixelRange) -> ReadOptions {
-    options().matching(digits().class_names(), range)
+    options().matching(Known { pixel_range: range, ..digits().known() })
 }
 
 pub fn byte(pixel: u8) -> String {

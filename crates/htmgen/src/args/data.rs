@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use htm_config::ZetaConfig;
-use htm_data::{Dataset, LabelColumn, PixelRange, ReadOptions, Sdigit, Variation};
+use htm_data::{Dataset, Known, LabelColumn, PixelRange, ReadOptions, Sdigit, Variation};
 use htm_model::ModelFile;
 
 const BUILT_IN_TRAINING_PER_CLASS: usize = 30;
@@ -16,7 +16,7 @@ const DEFAULT_HOLDOUT: f64 = 0.2;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Data")]
 struct SourceArgs {
-    /// Images as USPS text, CSV, LIBSVM or MNIST IDX, plain or gzipped [default: built-in digits]
+    /// Images as CSV, USPS text, LIBSVM, MNIST IDX, NumPy or a folder of PNGs [default: built-in digits]
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
     /// Use at most this many images of each file, after shuffling
@@ -107,9 +107,12 @@ impl TestArgs {
             Some(path) => {
                 let range =
                     model.pixel_range.map(|(lo, hi)| PixelRange::new(lo, hi)).transpose()?;
-                let range = range.unwrap_or(PixelRange::BYTE);
-                let options = source.read_options(config).matching(&model.class_names, range);
-                htm_data::read(path, &options)?
+                let known = Known {
+                    class_names: model.class_names.clone(),
+                    pixel_range: range.unwrap_or(PixelRange::BYTE),
+                    mean_pixel: model.mean_pixel,
+                };
+                htm_data::read(path, &source.read_options(config).matching(known))?
             }
             None => {
                 let images = source.built_in_test(config)?;
@@ -198,7 +201,7 @@ impl TrainingArgs {
             label_column: self.test_label_column.clone().or(shared.label_column.clone()),
             label_offset: self.test_label_offset.or(shared.label_offset),
             pixel_range: self.test_pixel_range,
-            ..shared.matching(train.class_names(), train.pixel_range())
+            ..shared.matching(train.known())
         };
         // The reader's advice names the options of --data, which would not mend this file.
         htm_data::read(path, &options).map_err(|error| {

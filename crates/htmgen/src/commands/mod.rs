@@ -2,7 +2,9 @@
 
 mod calibrate;
 mod classify;
+mod completions;
 mod cosim;
+mod doctor;
 mod estimate;
 mod explore;
 mod generate;
@@ -40,6 +42,10 @@ pub enum Command {
     Explore(explore::Args),
     /// Draw a config, a trained model or a search as one HTML page
     Report(report::Args),
+    /// Check the external tools, and say how to get those that are missing
+    Doctor,
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -56,6 +62,8 @@ impl Command {
             Command::Calibrate(args) => calibrate::run(args),
             Command::Explore(args) => explore::run(args),
             Command::Report(args) => report::run(args),
+            Command::Doctor => Ok(doctor::run()),
+            Command::Completions(args) => completions::run(args),
         }
     }
 }

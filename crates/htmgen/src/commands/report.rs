@@ -119,5 +119,14 @@ fn train_and_test(config: Config, data: TestArgs, source: &str) -> Result<(Model
     let source = format!("a held-out part of {source}");
     let test = Test { source, confusion: Confusion::new(&model, &held_out)? };
     let class_names = train.class_names().to_vec();
-    Ok((ModelFile { config, class_names, pixel_range: None, tables: model.tables() }, test))
+    Ok((
+        ModelFile {
+            config,
+            class_names,
+            pixel_range: None,
+            mean_pixel: None,
+            tables: model.tables(),
+        },
+        test,
+    ))
 }

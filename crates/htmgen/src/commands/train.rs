@@ -58,6 +58,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         config: config.clone(),
         class_names: sets.train.class_names().to_vec(),
         pixel_range: (!sets.built_in).then_some((lo, hi)),
+        mean_pixel: Some(sets.train.mean_pixel()),
         tables: training.tables,
     };
     args.out.as_deref().map(|path| model.save(path)).transpose()?;

@@ -18,9 +18,9 @@ pub fn to_csv(config: &ZetaConfig, set: &TestSet, predictions: &[Prediction]) ->
 
     let mut csv = csv::Writer::from_writer(Vec::new());
     let beliefs = names.iter().map(|name| format!("belief_{name}"));
-    csv.write_record(
-        ["image", "prediction", "label"].map(String::from).into_iter().chain(beliefs),
-    )?;
+    let files = set.images.files();
+    let header = ["image", "prediction", "label"].map(String::from).into_iter().chain(beliefs);
+    csv.write_record(header.chain(files.first().map(|_| "file".to_owned())))?;
     let mut order: Vec<_> = (0..predictions.len()).collect();
     order.sort_by_key(|&index| set.positions[index]);
     for index in order {
@@ -29,7 +29,8 @@ pub fn to_csv(config: &ZetaConfig, set: &TestSet, predictions: &[Prediction]) ->
         let beliefs = beliefs.iter().take(names.len());
         let beliefs = beliefs.map(|&belief| format!("{:.5}", f64::from(belief) / certain));
         let image = (set.positions[index] + 1).to_string();
-        csv.write_record([image, name(*class), label].into_iter().chain(beliefs))?;
+        let file = files.get(index).map(|file| as_text(file).into());
+        csv.write_record([image, name(*class), label].into_iter().chain(beliefs).chain(file))?;
     }
     Ok(csv.into_inner()?)
 }

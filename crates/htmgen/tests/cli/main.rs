@@ -5,6 +5,8 @@ mod data;
 mod errors;
 mod explore;
 mod generate;
+mod install;
+mod interrupted;
 mod models;
 mod regress;
 mod rtl;
