@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use htm_blocks::Variant;
-use htm_blocks::zeta::Sizes;
+use htm_blocks::bus::state_table::StateTable;
 use htm_config::Config;
 use htm_model::ModelFile;
 use netlist::Design;
@@ -11,7 +11,18 @@ use serde_json::{Value, json};
 use crate::render::Renderer;
 use crate::state::{self, Image};
 use crate::vectors::Vectors;
-use crate::{Files, compatible, interface, structure};
+use crate::{Files, compatible, interface, structure, zeta};
+
+/// What a core's family adds to the shared templates.
+pub(crate) struct Particulars {
+    pub layouts: Vec<StateTable>,
+    pub classes: usize,
+    /// The core as its host sees it.
+    pub core: Value,
+    pub vectors: Vectors,
+    /// What the testbench does with the vectors.
+    pub bench: Value,
+}
 
 /// What is known of a core and a block alike. `name` starts the name of each file.
 pub(crate) fn facts(config: &Config, design: &Design, name: &str, verilog: &[String]) -> Value {
@@ -40,15 +51,16 @@ pub(crate) fn of_core(
     design: &Design,
     mut facts: Value,
 ) -> Result<Files> {
-    let zeta = config.zeta()?;
-    let (name, sizes) = (&zeta.name, Sizes::new(zeta, variant));
-    let signature = compatible::signature(config);
-    let vectors = Vectors::new(&sizes, model.map(ModelFile::zeta).transpose()?.as_ref())?;
+    let Particulars { layouts, classes, core, vectors, bench } =
+        zeta::particulars(config.zeta()?, variant, model)?;
+    let (name, family, signature) = (config.name(), config.family(), compatible::signature(config));
     facts["id"] = config.id().into();
-    facts["core"] = interface::describe(&sizes);
+    facts["core"] = core;
+    facts["core"]["tables"] = layouts.iter().map(interface::table).collect();
     facts["blocks"] = structure::blocks(design).into();
     facts["links"] = structure::links(design.top()).into();
-    facts["bench"] = vectors.facts;
+    facts["bench"] = bench;
+    vectors.describe(&mut facts["bench"]);
     facts["state"] = json!({
         "magic": state::MAGIC,
         "signature": signature,
@@ -58,34 +70,40 @@ pub(crate) fn of_core(
 
     let mut files = Files::from([(format!("testbench/{name}_vectors.hex"), vectors.text)]);
     let mut templates = vec![
-        (format!("{name}.core"), "fusesoc.core"),
-        (format!("{name}.md"), "datasheet.md"),
-        (format!("{name}.sdc"), "constraints.sdc"),
-        (format!("driver/{name}_registers.h"), "registers.h"),
-        (format!("driver/{name}_driver.h"), "driver.h"),
-        (format!("driver/{name}_driver.c"), "driver.c"),
-        (format!("testbench/{name}_tb.v"), "testbench.v"),
+        (format!("{name}.core"), "fusesoc.core".to_owned()),
+        (format!("{name}.md"), format!("{family}/datasheet.md")),
+        (format!("{name}.sdc"), "constraints.sdc".to_owned()),
+        (format!("driver/{name}_registers.h"), format!("{family}/registers.h")),
+        (format!("driver/{name}_driver.h"), format!("{family}/driver.h")),
+        (format!("driver/{name}_driver.c"), format!("{family}/driver.c")),
+        (format!("testbench/{name}_tb.v"), format!("{family}/testbench.v")),
     ];
     if let Some(model) = model {
-        let images = Image::all(&sizes, &model.tables)?;
+        let images = Image::all(&layouts, &model.tables)?;
         files.extend(images.iter().map(|image| (image.path(name), image.to_hex())));
         let words = state::saved(signature, &images);
         // Classes that the training data lacked go by their numbers.
-        let unnamed = (model.class_names.len()..zeta.classes).map(|class| class.to_string());
+        let unnamed = (model.class_names.len()..classes).map(|class| class.to_string());
         facts["model"] = json!({
             "class_names": model.class_names.iter().cloned().chain(unnamed).collect::<Value>(),
             "pixel_range": model.pixel_range.map(|(low, high)| [low, high].map(|v| format!("{v:?}"))),
             "words": words.len(),
             "lines": state::c_lines(&words),
         });
-        templates.push((format!("model/{name}_model.h"), "model.h"));
-        templates.push((format!("model/{name}_model.c"), "model.c"));
+        templates.push((format!("model/{name}_model.h"), "model.h".to_owned()));
+        templates.push((format!("model/{name}_model.c"), "model.c".to_owned()));
     }
     files.extend(render(&facts, templates)?);
     Ok(files)
 }
 
-fn render(facts: &Value, files: impl IntoIterator<Item = (String, &'static str)>) -> Result<Files> {
+fn render(
+    facts: &Value,
+    files: impl IntoIterator<Item = (String, impl AsRef<str>)>,
+) -> Result<Files> {
     let renderer = Renderer::new(facts)?;
-    files.into_iter().map(|(path, template)| Ok((path, renderer.render(template)?))).collect()
+    files
+        .into_iter()
+        .map(|(path, template)| Ok((path, renderer.render(template.as_ref())?)))
+        .collect()
 }

@@ -22,6 +22,7 @@ mod render;
 mod state;
 mod structure;
 mod vectors;
+mod zeta;
 
 use std::collections::BTreeMap;
 use std::path::Path;

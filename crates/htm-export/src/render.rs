@@ -42,6 +42,11 @@ impl Renderer {
             "registers.h",
             "tables.md",
             "testbench.v",
+            "zeta/datasheet.md",
+            "zeta/driver.c",
+            "zeta/driver.h",
+            "zeta/registers.h",
+            "zeta/testbench.v",
         ] {
             environment.add_template(name, source)?;
         }

@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result};
 use htm_blocks::bus::state_table::StateTable;
-use htm_blocks::zeta::Sizes;
 use htm_model::Table;
 
 /// Starts the C driver's saved state: "HTM" and the version of the format.
@@ -21,13 +20,13 @@ pub(crate) struct Image {
 
 impl Image {
     /// Those of the model's tables that the core has, in the order in which to write them.
-    pub fn all(sizes: &Sizes, tables: &[Table]) -> Result<Vec<Image>> {
+    pub fn all(layouts: &[StateTable], tables: &[Table]) -> Result<Vec<Image>> {
         let pack = |layout: StateTable| {
             let table = tables.iter().find(|table| table.name == layout.name);
             let table = table.with_context(|| format!("the model has no table {}", layout.name))?;
             Ok(Image { words: layout.pack(&table.values), layout })
         };
-        sizes.state_tables().into_iter().map(pack).collect()
+        layouts.iter().cloned().map(pack).collect()
     }
 
     /// Where it lies in the package of core `name`.
