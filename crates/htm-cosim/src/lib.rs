@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Compile a config for the simulator, Verilator or both | [`Core::build`] |
 //! | Train and classify in RTL alone | [`zeta::Driver`] |
+//! | Step a streaming core on any engine, or its model | [`cla::Runner`] |
 //! | Compare the engines with each other and with the model | [`zeta::cosim`] |
 //! | Do so with stimuli of your own | [`zeta::check`] |
 //! | Do so on random configs and stimuli | [`regress::Regression`] |
@@ -29,6 +30,7 @@
 
 pub mod axi;
 mod build;
+pub mod cla;
 pub mod engine;
 pub mod host;
 mod mismatch;

@@ -114,9 +114,14 @@ impl Regression<'_> {
     }
 }
 
-/// A small legal config, drawn as a regression draws its own.
+/// A small legal zeta config, drawn as a regression draws its own.
 pub fn random_config(seed: u64) -> Config {
     Config::Zeta(random::config(&mut ChaCha8Rng::seed_from_u64(seed)))
+}
+
+/// The same for the cla family.
+pub fn random_cla_config(seed: u64) -> Config {
+    Config::Cla(crate::cla::random::config(&mut ChaCha8Rng::seed_from_u64(seed)))
 }
 
 fn variant(random: &mut impl Rng) -> Variant {

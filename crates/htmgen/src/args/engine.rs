@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use htm_blocks::Variant;
 use htm_blocks::zeta::{Sizes, timing};
-use htm_config::{Config, ZetaConfig};
+use htm_config::{ClaConfig, Config, ZetaConfig};
+use htm_cosim::cla::Runner;
 use htm_cosim::zeta::Driver;
 use htm_cosim::{BuildOptions, Core, EngineKind, Profile, RunOptions};
 use tempfile::TempDir;
@@ -59,6 +60,35 @@ impl EngineArgs {
         seed: u64,
         other_output: Option<&Path>,
     ) -> Result<Option<Rtl>> {
+        let Some((core, run, waveform)) = self.build(config, cycles, seed, other_output)? else {
+            return Ok(None);
+        };
+        Ok(Some(Rtl { driver: Driver::new(&core, &run)?, waveform }))
+    }
+
+    /// Powers up a streaming core, on any engine, for a run of about `steps`.
+    pub fn start_stream(
+        &self,
+        config: &ClaConfig,
+        steps: usize,
+        other_output: Option<&Path>,
+    ) -> Result<Streaming> {
+        let (whole, cycles) = (Config::Cla(config.clone()), steps as u64 * 1000);
+        Ok(match self.build(&whole, cycles, config.seed.into(), other_output)? {
+            Some((core, run, waveform)) => {
+                Streaming { runner: Runner::of_core(&core, &run)?, waveform }
+            }
+            None => Streaming { runner: Runner::new(config, None)?, waveform: None },
+        })
+    }
+
+    fn build(
+        &self,
+        config: &Config,
+        cycles: u64,
+        seed: u64,
+        other_output: Option<&Path>,
+    ) -> Result<Option<(Core, RunOptions, Option<Recording>)>> {
         let engine = match self.engine {
             Engine::Sim => EngineKind::Simulator,
             Engine::Verilator => EngineKind::Verilator,
@@ -76,8 +106,7 @@ impl EngineArgs {
             waveform_from: self.waveform_from.unwrap_or(0),
             ..RunOptions::default()
         };
-        let driver = Driver::new(&build_core(config, build, cycles)?, &run)?;
-        Ok(Some(Rtl { driver, waveform }))
+        Ok(Some((build_core(config, build, cycles)?, run, waveform)))
     }
 }
 
@@ -92,12 +121,22 @@ impl Rtl {
     pub fn finish(self) -> Result<()> {
         let cycles = self.driver.bus.cycle();
         self.driver.finish()?;
-        let Some(waveform) = self.waveform else { return Ok(()) };
-        ensure!(
-            waveform.draft().exists(),
-            "there is no waveform: the run ended at cycle {cycles}, before --waveform-from"
-        );
-        waveform.file.copy_from(&waveform.draft())
+        self.waveform.map_or(Ok(()), |waveform| waveform.keep(cycles))
+    }
+}
+
+/// A running cla core, which may be the model.
+pub struct Streaming {
+    pub runner: Runner,
+    waveform: Option<Recording>,
+}
+
+impl Streaming {
+    /// Ends the run, and puts its waveform in place.
+    pub fn finish(mut self) -> Result<()> {
+        let cycles = self.runner.bus().map_or(0, |bus| bus.cycle());
+        self.runner.finish()?;
+        self.waveform.map_or(Ok(()), |waveform| waveform.keep(cycles))
     }
 }
 
@@ -120,6 +159,14 @@ impl Recording {
 
     fn draft(&self) -> PathBuf {
         self.scratch.path().join("run.vcd")
+    }
+
+    fn keep(self, cycles: u64) -> Result<()> {
+        ensure!(
+            self.draft().exists(),
+            "there is no waveform: the run ended at cycle {cycles}, before --waveform-from"
+        );
+        self.file.copy_from(&self.draft())
     }
 }
 
