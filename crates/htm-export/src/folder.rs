@@ -156,10 +156,7 @@ impl Found {
 fn draft(path: &Path, text: &str) -> Result<TempPath> {
     let folder = path.parent().context("it names no file")?;
     fs::create_dir_all(folder)?;
-    // `File::create_new` gives the usual permissions, where tempfile's are private.
-    let mut draft = tempfile::Builder::new()
-        .prefix(".htmgen-")
-        .make_in(folder, |name| File::create_new(name))?;
+    let mut draft = whole_file::draft_in(folder)?;
     draft.write_all(text.as_bytes())?;
     draft.as_file().sync_data()?;
     Ok(draft.into_temp_path())

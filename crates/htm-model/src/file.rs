@@ -2,18 +2,20 @@
 //!
 //! The container knows no table by name, so it serves every family. `docs/zeta.md` has the layout.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use htm_config::Config;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use whole_file::{Kind, OutputFile};
 
 use crate::{ClaModel, Table, ZetaModel};
 
-const MAGIC: &[u8; 8] = b"HTMGENMD";
+const KIND: Kind = Kind { name: "an htmgen model", mark: "HTMGENMD" };
+const MAGIC: &[u8] = KIND.mark.as_bytes();
 const VERSION: u32 = 1;
 const CHECKSUM_BYTES: usize = 32;
 /// The largest legal config, with every memory full, needs about half of this.
@@ -56,7 +58,8 @@ impl ModelFile {
     /// Reads a file, and checks that its tables fit its config.
     pub fn load(path: &Path) -> Result<Self> {
         let read = || {
-            let (mut file, mut bytes) = open_with_magic(path)?;
+            let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+            (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
             if bytes == MAGIC {
                 (&mut file).take(MAX_BYTES as u64).read_to_end(&mut bytes)?;
             }
@@ -67,19 +70,13 @@ impl ModelFile {
 
     /// Writes the file whole or not at all. It replaces only another model file.
     pub fn save(&self, path: &Path) -> Result<()> {
-        let write = || {
-            let (mut draft, target) = draft_for(path)?;
-            draft.write_all(&self.to_bytes()?)?;
-            draft.as_file().sync_all()?;
-            draft.persist(target).map_err(|failure| failure.error)?;
-            anyhow::Ok(())
-        };
-        write().with_context(|| cannot_save(path))
+        let bytes = self.to_bytes().with_context(|| format!("cannot write {}", path.display()))?;
+        OutputFile::claim(path, KIND)?.write(&bytes[..])
     }
 
     /// Fails if [`Self::save`] would refuse this path, so a caller can ask before it trains.
     pub fn check_destination(path: &Path) -> Result<()> {
-        draft_for(path).map(drop).with_context(|| cannot_save(path))
+        OutputFile::claim(path, KIND).map(drop)
     }
 
     /// The image classifier that the file holds.
@@ -175,35 +172,4 @@ fn take_table(bytes: &mut &[u8], shape: Shape) -> Option<Table> {
     let length = shape.rows.checked_mul(shape.fields)?.checked_mul(4)?;
     let words = bytes.split_off(..length)?.as_chunks().0;
     Some(Table::new(&shape.name, shape.fields, words.iter().copied().map(i32::from_le_bytes)))
-}
-
-/// Opens a file and reads as many bytes as the magic number has.
-fn open_with_magic(path: &Path) -> std::io::Result<(File, Vec<u8>)> {
-    let mut file = File::open(path)?;
-    let mut start = Vec::new();
-    (&mut file).take(MAGIC.len() as u64).read_to_end(&mut start)?;
-    Ok((file, start))
-}
-
-/// A temporary file, and the path beside it that it may replace.
-fn draft_for(path: &Path) -> Result<(tempfile::NamedTempFile, PathBuf)> {
-    let target = match fs::metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => std::path::absolute(path)?,
-        existing => {
-            ensure!(
-                existing?.is_file() && open_with_magic(path)?.1 == MAGIC,
-                "it exists and is not an htmgen model; choose another name, or remove it"
-            );
-            fs::canonicalize(path)?
-        }
-    };
-    let folder = target.parent().context("it names no file")?;
-    ensure!(folder.is_dir(), "the folder {} does not exist", folder.display());
-    // `File::create_new` gives the usual permissions, where tempfile's are private.
-    let draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-    Ok((draft, target))
-}
-
-fn cannot_save(path: &Path) -> String {
-    format!("cannot save the model to {}", path.display())
 }

@@ -1,4 +1,4 @@
-//! Runs external tools so that none of their processes outlives the run.
+//! External tools and scratch folders that do not outlive the run.
 //!
 //! A tool gets a process group of its own, led by a shell that waits on a pipe from this process
 //! and ends the group when the pipe closes. That happens when the tool is done, and also when this
@@ -10,20 +10,16 @@
 //! # std::io::Result::Ok(())
 //! ```
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitStatus, Output, Stdio};
+use std::path::{self, Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 
 /// Like [`Command::status`], with no standard input.
 pub fn status(command: &mut Command) -> io::Result<ExitStatus> {
-    let mut leader = Command::new("/bin/sh")
-        .args(["-c", "read -r line; kill -s KILL 0"])
-        .process_group(0)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()?;
+    let mut leader = at_the_end("kill -s KILL 0", &[])?;
     let status = command.process_group(leader.id().cast_signed()).stdin(Stdio::null()).status();
     // Waiting closes the pipe.
     leader.wait()?;
@@ -42,4 +38,48 @@ fn content(mut file: File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
     Ok(bytes)
+}
+
+/// A folder that is removed when this is dropped, or when the process dies.
+#[derive(Debug)]
+pub struct Scratch {
+    path: PathBuf,
+    remover: Child,
+}
+
+impl Scratch {
+    /// Makes a hidden folder in `parent`.
+    pub fn new_in(parent: &Path) -> io::Result<Scratch> {
+        let folder = tempfile::TempDir::with_prefix_in(".htmgen-", path::absolute(parent)?)?;
+        let remover = at_the_end("rm -rf -- \"$1\"", &[folder.path().as_os_str()])?;
+        Ok(Scratch { path: folder.keep(), remover })
+    }
+
+    /// Makes a folder in the system's temporary folder.
+    pub fn new() -> io::Result<Scratch> {
+        Scratch::new_in(&std::env::temp_dir())
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = self.remover.wait();
+    }
+}
+
+/// A shell in a process group of its own, which runs `script` when its standard input closes.
+fn at_the_end(script: &str, arguments: &[&OsStr]) -> io::Result<Child> {
+    Command::new("/bin/sh")
+        .args(["-c", &format!("read -r line; {script}"), "sh"])
+        .args(arguments)
+        .process_group(0)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
 }

@@ -27,7 +27,7 @@ const UNIT_BYTES: u64 = 1 << 20;
 
 /// Runs `verilator --lint-only -Wall`; any warning is an [`Error::ToolFailed`](crate::Error).
 pub fn lint(sources: &[Source], top: &str, options: &Options) -> Result<()> {
-    let dir = tempfile::tempdir().at(&std::env::temp_dir())?;
+    let dir = tether::Scratch::new().at(&std::env::temp_dir())?;
     verilate(sources, top, options, dir.path(), &["--lint-only", "-Wall"])
 }
 

@@ -10,7 +10,7 @@ use htm_config::{ClaConfig, Config, ZetaConfig};
 use htm_cosim::cla::Runner;
 use htm_cosim::zeta::Driver;
 use htm_cosim::{BuildOptions, Core, EngineKind, Profile, RunOptions};
-use tempfile::TempDir;
+use tether::Scratch;
 
 use crate::output::{Kind, Meter, OutputFile};
 
@@ -143,7 +143,7 @@ impl Streaming {
 /// A waveform, kept beside its destination until the run is over.
 struct Recording {
     file: OutputFile,
-    scratch: TempDir,
+    scratch: Scratch,
 }
 
 impl Recording {
@@ -154,7 +154,7 @@ impl Recording {
             "two outputs are named {}; give --waveform a file of its own",
             path.display()
         );
-        Ok(Recording { scratch: tempfile::tempdir_in(file.folder())?, file })
+        Ok(Recording { scratch: Scratch::new_in(file.folder())?, file })
     }
 
     fn draft(&self) -> PathBuf {

@@ -44,7 +44,7 @@ fn family_parser() -> impl TypedValueParser<Value = FpgaFamily> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (out, scratch) = (OutputFile::claim(&args.out, Kind::Tech)?, tempfile::tempdir()?);
+    let (out, scratch) = (OutputFile::claim(&args.out, Kind::Tech)?, tether::Scratch::new()?);
     let work = args.work.as_deref().unwrap_or(scratch.path());
     let meter = || Meter::waiting("synthesising primitives with Yosys");
     let tech = if let Some(family) = args.fpga {

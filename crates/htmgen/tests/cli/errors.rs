@@ -48,7 +48,7 @@ fn a_missing_verilator_says_how_to_get_it() {
     for line in ["cosim tiny", "regress --count 1", "train tiny --engine verilator"] {
         let mut command = folder.command(line);
         command.env("PATH", folder.path("")).env("HTMGEN_CACHE", folder.path("cache"));
-        assert_refused(&command.output().unwrap(), "scripts/setup.sh");
+        assert_refused(&command.output().unwrap(), "apt install verilator");
     }
 }
 

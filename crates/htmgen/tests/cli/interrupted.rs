@@ -77,3 +77,14 @@ fn a_failed_write_leaves_the_earlier_output_whole() {
         assert_eq!(names(&beside), before, "{line}");
     }
 }
+
+#[test]
+fn an_interrupted_run_leaves_no_part_of_its_waveform() {
+    let folder = Folder::new();
+    let line = "train usps-small --engine sim --waveform run.vcd --out model";
+    let mut htmgen = folder.command(line).stderr(Stdio::null()).spawn().unwrap();
+    eventually(|| names(folder.0.path()).iter().any(|name| name.join("run.vcd").exists()));
+    signal("TERM", &htmgen.id().to_string());
+    assert_eq!(htmgen.wait().unwrap().code(), None);
+    eventually(|| names(folder.0.path()).is_empty());
+}
