@@ -12,6 +12,7 @@
 //! ```
 
 pub mod bus;
+pub mod cla;
 pub mod divider;
 pub mod normalizer;
 pub mod parts;

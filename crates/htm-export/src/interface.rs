@@ -34,6 +34,7 @@ pub(crate) fn fields(fields: &[Field]) -> Value {
 pub(crate) fn table(table: &StateTable) -> Value {
     let (extent, counter) = match table.extent {
         Extent::Count => ("count", table.id),
+        Extent::Fixed(_) => ("fixed", table.id),
         Extent::PerColumn(counter) => ("columns", counter),
         Extent::PerPair(counter) => ("pairs", counter),
     };

@@ -94,11 +94,61 @@ impl Register {
     ) -> Register {
         Register { name, offset, access, doc, fields }
     }
+
+    /// STATUS, with a family's own fields.
+    pub(crate) const fn status(fields: &'static [Field]) -> Register {
+        Register::new("status", 0x08, Access::ReadOnly, "The present state.", fields)
+    }
+
+    /// EVENTS, with a family's own fields.
+    pub(crate) const fn events(fields: &'static [Field]) -> Register {
+        Register::new(
+            "events",
+            0x0c,
+            Access::Events,
+            "What has happened; write 1 to clear.",
+            fields,
+        )
+    }
+
+    /// IRQ_ENABLE, with a family's own fields.
+    pub(crate) const fn irq_enable(fields: &'static [Field]) -> Register {
+        Register::new(
+            "irq_enable",
+            0x10,
+            Access::InterruptMask,
+            "irq is high while one of these bits is also set in EVENTS.",
+            fields,
+        )
+    }
 }
 
 /// Tells which config the core was made from.
 pub const ID: Register =
     Register::new("id", 0x00, Access::ReadOnly, "A hash of the config that made this core.", &[]);
+
+/// The field of PHASE that every family has.
+pub const PHASE_CODE: Field = Field::new("code", 0, 8, "The phase.");
+
+/// Status bit.
+pub const BUSY: Field = Field::flag("busy", 0, "A phase request or other work is under way.");
+
+/// Status bit.
+pub const PENDING: Field = Field::flag("pending", 1, "A phase request has not started yet.");
+
+/// Status bit.
+pub const IN_PACKET: Field = Field::flag("in_packet", 2, "An input packet awaits its TLAST.");
+
+/// Event bit.
+pub const SHORT_PACKET: Field = Field::flag("short_packet", 1, "TLAST came early.");
+
+/// Event bit.
+pub const UNEXPECTED_PACKET: Field =
+    Field::flag("unexpected_packet", 4, "A packet came while idle.");
+
+/// Counts good packets.
+pub const GOOD_PACKETS: Register =
+    Register::new("good_packets", 0x14, Access::Counter, "Packets taken; a write clears it.", &[]);
 
 /// Picks a table of learned state.
 pub const STATE_TABLE: Register = Register::new(

@@ -27,9 +27,11 @@ pub struct StateTable {
 /// The rows of a table that are in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
-    /// One row: this table is a count.
+    /// One row: this table is a count, in its first word.
     Count,
-    /// A row for each column, as counted by the table with this id.
+    /// Always this many.
+    Fixed(usize),
+    /// A row for each column or segment, as counted by the table with this id.
     PerColumn(u32),
     /// A row for each pair of those columns: `high > low` is row `high * (high - 1) / 2 + low`.
     PerPair(u32),
@@ -40,6 +42,7 @@ impl Extent {
     pub fn rows(self, count_of: impl FnOnce(u32) -> usize) -> usize {
         match self {
             Extent::Count => 1,
+            Extent::Fixed(rows) => rows,
             Extent::PerColumn(id) => count_of(id),
             Extent::PerPair(id) => {
                 let columns = count_of(id);

@@ -1,7 +1,10 @@
 //! The zeta core's phases and registers.
 
 use crate::bus::register_map::{Access, Field, Register};
-pub use crate::bus::register_map::{ID, STATE_DATA, STATE_ROW, STATE_TABLE};
+pub use crate::bus::register_map::{
+    BUSY, GOOD_PACKETS, ID, IN_PACKET, PENDING, PHASE_CODE, SHORT_PACKET, STATE_DATA, STATE_ROW,
+    STATE_TABLE, UNEXPECTED_PACKET,
+};
 
 /// What the core does with the packets that it is sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,8 +62,6 @@ impl Phase {
     }
 }
 
-/// The [`Phase`]'s code.
-pub const PHASE_CODE: Field = Field::new("code", 0, 8, "The phase.");
 /// The epoch of [`Phase::LearnTop`].
 pub const PHASE_EPOCH: Field =
     Field::new("epoch", 8, 8, "For learn_top, the epoch, from 0; otherwise 0.");
@@ -77,12 +78,6 @@ pub const PHASE: Register = Register::new(
 );
 
 /// Status bit.
-pub const BUSY: Field = Field::flag("busy", 0, "A phase request or other work is under way.");
-/// Status bit.
-pub const PENDING: Field = Field::flag("pending", 1, "A phase request has not started yet.");
-/// Status bit.
-pub const IN_PACKET: Field = Field::flag("in_packet", 2, "An input packet awaits its TLAST.");
-/// Status bit.
 pub const TRAINED: Field = Field::flag("trained", 3, "The top node holds a column.");
 /// Status bit.
 pub const COLUMNS_FULL: Field = Field::flag(
@@ -95,13 +90,8 @@ pub const TOP_FULL: Field =
     Field::flag("top_full", 5, "The top node is full; training only moves its weights.");
 
 /// What the core is doing.
-pub const STATUS: Register = Register::new(
-    "status",
-    0x08,
-    Access::ReadOnly,
-    "The present state.",
-    &[BUSY, PENDING, IN_PACKET, TRAINED, COLUMNS_FULL, TOP_FULL],
-);
+pub const STATUS: Register =
+    Register::status(&[BUSY, PENDING, IN_PACKET, TRAINED, COLUMNS_FULL, TOP_FULL]);
 
 /// Event bit.
 pub const DONE: Field = Field::flag(
@@ -110,14 +100,9 @@ pub const DONE: Field = Field::flag(
     "A phase request is carried out: clear or group ended, or another began.",
 );
 /// Event bit.
-pub const SHORT_PACKET: Field = Field::flag("short_packet", 1, "TLAST came early.");
-/// Event bit.
 pub const LONG_PACKET: Field = Field::flag("long_packet", 2, "The last pixels came without TLAST.");
 /// Event bit.
 pub const BAD_LABEL: Field = Field::flag("bad_label", 3, "A label was not a class.");
-/// Event bit.
-pub const UNEXPECTED_PACKET: Field =
-    Field::flag("unexpected_packet", 4, "A packet came while idle.");
 /// Event bit.
 pub const UNTRAINED: Field =
     Field::flag("untrained", 5, "An image was classified before training.");
@@ -126,26 +111,10 @@ const EVENT_FIELDS: &[Field] =
     &[DONE, SHORT_PACKET, LONG_PACKET, BAD_LABEL, UNEXPECTED_PACKET, UNTRAINED];
 
 /// What has happened.
-pub const EVENTS: Register = Register::new(
-    "events",
-    0x0c,
-    Access::Events,
-    "What has happened; write 1 to clear.",
-    EVENT_FIELDS,
-);
+pub const EVENTS: Register = Register::events(EVENT_FIELDS);
 
 /// Which events interrupt.
-pub const IRQ_ENABLE: Register = Register::new(
-    "irq_enable",
-    0x10,
-    Access::InterruptMask,
-    "irq is high while one of these bits is also set in EVENTS.",
-    EVENT_FIELDS,
-);
-
-/// Counts good packets.
-pub const GOOD_PACKETS: Register =
-    Register::new("good_packets", 0x14, Access::Counter, "Packets taken; a write clears it.", &[]);
+pub const IRQ_ENABLE: Register = Register::irq_enable(EVENT_FIELDS);
 
 /// Counts the others.
 pub const BAD_PACKETS: Register = Register::new(
