@@ -25,6 +25,7 @@ pub const PRESETS: &[Preset] = &[
     Preset { name: "cla-large", json: include_str!("../presets/cla-large.json") },
     Preset { name: "hotgym", json: include_str!("../presets/hotgym.json") },
     Preset { name: "sine", json: include_str!("../presets/sine.json") },
+    Preset { name: "lorenz", json: include_str!("../presets/lorenz.json") },
     Preset { name: "odour", json: include_str!("../presets/odour.json") },
 ];
 

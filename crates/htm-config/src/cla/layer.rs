@@ -129,6 +129,9 @@ pub struct Memory {
     /// What the synapses behind a wrong prediction lose.
     #[schemars(range(min = 0, max = 15))]
     pub punishment: u8,
+    /// Whether nothing is unlearned after a step that mostly burst, so that noise erases little.
+    #[serde(default)]
+    pub protect: bool,
     /// Segments that are scanned in one cycle. It never changes results.
     #[schemars(range(min = 1, max = 64))]
     pub parallel_segments: usize,

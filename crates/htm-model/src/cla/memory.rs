@@ -55,6 +55,8 @@ pub(super) struct Memory {
     segments: Segments,
     pointers: Vec<u8>,
     previous: Activity,
+    /// With `protect`: the previous step could have been predicted, but mostly burst.
+    lost: bool,
     /// Empty between steps.
     current: Activity,
 }
@@ -68,6 +70,7 @@ impl Memory {
             segments: Segments::new(layer),
             pointers: vec![0; columns],
             previous: Activity::new(columns),
+            lost: false,
             current: Activity::new(columns),
         }
     }
@@ -94,6 +97,10 @@ impl Memory {
         if learns && self.layer.memory.learning {
             self.learn(&matches, &best);
         }
+        let bursting = self.current.columns.iter().filter(|active| active.bursting).count();
+        self.lost = self.layer.memory.protect
+            && !self.previous.columns.is_empty()
+            && 2 * bursting > columns.len();
         std::mem::swap(&mut self.previous, &mut self.current);
         self.current.clear();
         &self.previous.columns
@@ -162,11 +169,13 @@ impl Memory {
         let offset = self.random.draw() as usize;
         for &found in matches.iter().filter(|found| found.is_active) {
             let (column, _) = self.segments.locate(self.segments.owner(found.segment));
-            if self.current.ranks[column] == NO_RANK {
-                self.adapt(found.segment, |lit| lit.saturating_sub(config.punishment), 0);
-            } else {
+            if self.current.ranks[column] != NO_RANK {
                 self.reinforce(found, offset);
-                self.segments.count_use(found.segment);
+                if !self.lost {
+                    self.segments.count_use(found.segment);
+                }
+            } else if !self.lost {
+                self.adapt(found.segment, |lit| lit.saturating_sub(config.punishment), 0);
             }
         }
         let mut unmatched = Vec::new();
@@ -191,6 +200,7 @@ impl Memory {
 
     fn reinforce(&mut self, found: Match, offset: usize) {
         let cla::Memory { increment, decrement, growth, .. } = self.layer.memory;
+        let decrement = if self.lost { 0 } else { decrement };
         self.adapt(found.segment, |lit| MAX_PERMANENCE.min(lit + increment), decrement);
         if found.lit < growth {
             self.grow(found.segment, growth - found.lit, offset);
@@ -223,7 +233,7 @@ impl Memory {
                 let rank = self.previous.ranks[column];
                 present |=
                     u128::from(self.previous.columns[usize::from(rank)].winner == cell) << rank;
-            } else {
+            } else if !self.lost || permanence < config.connected {
                 spare[usize::from(permanence)] |= 1 << slot;
             }
         }
@@ -254,6 +264,9 @@ impl Memory {
             Table::new(&format!("{prefix}.active_cells"), cells, bits),
             Table::of(&format!("{prefix}.pointers"), 1, &self.pointers),
         ]);
+        if self.layer.memory.protect {
+            tables.push(Table::of(&format!("{prefix}.lost"), 1, &[self.lost]));
+        }
         self.segments.write(prefix, tables);
     }
 
@@ -278,6 +291,8 @@ impl Memory {
         }
         self.pointers =
             reader.take_as(&format!("{prefix}.pointers"), pooler.columns, 1, cells as u8 - 1)?;
+        self.lost =
+            self.layer.memory.protect && reader.take_count(&format!("{prefix}.lost"), 1)? == 1;
         self.segments.read(prefix, reader)
     }
 }
