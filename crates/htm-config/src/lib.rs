@@ -20,8 +20,6 @@ mod problems;
 mod rules;
 mod schema;
 mod zeta;
-mod zeta_keys;
-mod zeta_rules;
 
 use std::fs::File;
 use std::io::Read;
@@ -97,7 +95,7 @@ impl Config {
         let config = Self::deserialize(&value)?;
         match &config {
             Self::Zeta(zeta) => {
-                zeta_keys::check(zeta, &value).and_then(|()| zeta_rules::check(zeta))?
+                zeta::keys::check(zeta, &value).and_then(|()| zeta::rules::check(zeta))?
             }
             Self::Cla(cla) => cla::rules::check(cla)?,
         }

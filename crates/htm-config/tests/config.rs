@@ -73,7 +73,7 @@ fn a_mistake_is_refused_with_its_path_and_what_is_legal() {
             "levels.0.filter=gabor",
             r#"levels.0.filter: "gabor" is not legal; use "none" or "sobel""#,
         ),
-        ("levels=[]", "levels: a list of 0 is not legal; use a list of exactly 1"),
+        ("levels=[]", "levels: a list of 0 is not legal; use a list of 1 to 8"),
         ("image=3", "use an object with the keys width, height, pixel_bits"),
         ("normalizer={}", "normalizer.bits: the key is missing; give it a whole number, 1 to 16"),
         ("family=beta", r#"family: "beta" is not legal; did you mean "zeta"?"#),

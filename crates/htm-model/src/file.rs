@@ -18,7 +18,7 @@ const KIND: Kind = Kind { name: "an htmgen model", mark: "HTMGENMD" };
 const MAGIC: &[u8] = KIND.mark.as_bytes();
 const VERSION: u32 = 1;
 const CHECKSUM_BYTES: usize = 32;
-/// The largest legal config, with every memory full, needs about half of this.
+/// The largest legal config fits, with every memory full.
 const MAX_BYTES: usize = 256 << 20;
 const MAX_HEADER_BYTES: usize = 4 << 20;
 

@@ -4,8 +4,8 @@
 /// `None` if no score is positive.
 pub fn normalize(scores: &[i64], bits: u32) -> Option<Vec<u16>> {
     let one = (1 << bits) - 1;
-    let positive = scores.iter().map(|&score| score.max(0));
-    let sum: i64 = positive.clone().sum();
+    let positive = scores.iter().map(|&score| score.max(0) as u128);
+    let sum: u128 = positive.clone().sum();
     (sum > 0).then(|| positive.map(|score| (one * score / sum) as u16).collect())
 }
 

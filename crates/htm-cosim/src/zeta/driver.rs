@@ -102,10 +102,16 @@ impl Driver {
     /// Goes idle and reads out the learned state.
     pub fn read_state(&mut self) -> Result<Vec<Table>> {
         let mut tables = self.read_tables()?;
-        if self.learns && self.config.levels[0].columns.fraction_bits == 0 {
+        let columns = self.config.levels[0].columns;
+        if self.learns && columns.fraction_bits == 0 && !columns.fixed {
             // A number of no bits needs no memory, and is 0.
-            let Table { fields, values, .. } = &tables[1];
-            tables.insert(2, Table::new("level0.fractions", *fields, vec![0; values.len()]));
+            for at in (0..tables.len()).rev() {
+                let Table { name, fields, values } = &tables[at];
+                if let Some(node) = name.strip_suffix("centres") {
+                    let zeros = vec![0; values.len()];
+                    tables.insert(at + 1, Table::new(&format!("{node}fractions"), *fields, zeros));
+                }
+            }
         }
         Ok(tables)
     }

@@ -12,7 +12,7 @@ use super::{Answer, schedule};
 use crate::host::Family;
 use crate::{Fault, Variant};
 
-/// What PHASE holds in a phase.
+/// What PHASE holds in a phase. `epoch` is the level, in the phases that train one.
 pub(super) fn phase_word(phase: Phase, epoch: usize) -> u32 {
     PHASE_CODE.put(phase as u32) | PHASE_EPOCH.put(epoch as u32)
 }
@@ -46,6 +46,9 @@ impl Family for ZetaConfig {
     fn phase_name(word: u32) -> String {
         match phase_of(word) {
             Phase::LearnTop => format!("learn_top epoch {}", PHASE_EPOCH.get(word)),
+            phase if PHASE_EPOCH.get(word) > 0 => {
+                format!("{} level {}", phase.name(), PHASE_EPOCH.get(word))
+            }
             phase => phase.name().to_owned(),
         }
     }
@@ -71,14 +74,19 @@ impl Family for ZetaConfig {
     }
 
     fn carry_out(model: &mut ZetaModel, word: u32) -> bool {
-        (phase_of(word) == Phase::Group).then(|| model.group()).is_some()
+        (phase_of(word) == Phase::Group)
+            .then(|| model.group(PHASE_EPOCH.get(word) as usize))
+            .is_some()
     }
 
     fn shown(&self, model: &ZetaModel) -> Vec<(Register, u32)> {
-        let (columns, top_columns) = (model.tables()[0].values[0], model.top_column_count());
+        let counts: Vec<_> = (0..self.levels.len()).map(|at| model.column_counts(at)).collect();
+        let is_full = |at: usize| counts[at].contains(&self.levels[at].columns.capacity);
+        let columns: usize = counts.iter().flatten().sum();
+        let top_columns = model.top_column_count();
         let status = TRAINED.put((top_columns > 0).into())
-            | COLUMNS_FULL.put((columns as usize == self.levels[0].columns.capacity).into())
-            | TOP_FULL.put((top_columns == self.top.capacity).into());
+            | COLUMNS_FULL.put((0..counts.len()).any(is_full).into())
+            | TOP_FULL.put((top_columns == self.top_capacity()).into());
         vec![(COLUMNS, columns as u32), (TOP_COLUMNS, top_columns as u32), (STATUS, status)]
     }
 }

@@ -13,7 +13,8 @@ impl Scoreboard {
         phase_of(self.expected.phase)
     }
 
-    /// Asks for a phase, without waiting for it to start.
+    /// Asks for a phase, without waiting for it to start. A phase that trains a level takes
+    /// that level as its `epoch`.
     pub fn request(&mut self, phase: Phase, epoch: usize) -> Result<()> {
         self.request_word(phase_word(phase, epoch))
     }
@@ -66,8 +67,8 @@ impl Scoreboard {
     fn learn(&mut self, image: &[u8], label: usize) -> Result<()> {
         let epoch = PHASE_EPOCH.get(self.expected.phase) as usize;
         match self.phase() {
-            Phase::LearnColumns => self.model.learn_columns(image),
-            Phase::LearnTam => self.model.learn_tam(image).map(drop),
+            Phase::LearnColumns => self.model.learn_columns(epoch, image),
+            Phase::LearnTam => self.model.learn_tam(epoch, image).map(drop),
             Phase::LearnTop => {
                 self.model.learn_top(image, label, epoch, self.expected.patterns).map(drop)
             }

@@ -98,13 +98,15 @@ impl Run {
 
 fn train(config: &ZetaConfig, examples: &[(Vec<u8>, u8)], epochs: &[usize]) -> Result<ZetaModel> {
     let mut model = ZetaModel::new(config)?;
-    for (image, _) in &examples[..SCANNED_IMAGES] {
-        model.learn_columns(image)?;
+    for level in 0..config.levels.len() {
+        for (image, _) in &examples[..SCANNED_IMAGES] {
+            model.learn_columns(level, image)?;
+        }
+        for (image, _) in &examples[..SCANNED_IMAGES] {
+            model.learn_tam(level, image)?;
+        }
+        model.group(level);
     }
-    for (image, _) in &examples[..SCANNED_IMAGES] {
-        model.learn_tam(image)?;
-    }
-    model.group();
     for &epoch in epochs {
         for (pattern, (image, label)) in examples.iter().enumerate() {
             model.learn_top(image, usize::from(*label), epoch, pattern)?;

@@ -4,15 +4,68 @@ use fearless_simd::{Simd, dispatch};
 use htm_config::Level;
 
 use super::column_memory::ColumnMemory;
+use super::{arg_max, arg_min};
 use crate::lanes::{LANES, Width};
+use crate::normalizer::normalize;
 
 /// The beliefs of one image.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Beliefs {
-    /// The cost of each group, window after window.
+    /// The cost of each group, window after window. A probability's cost is its complement.
     pub costs: Vec<u8>,
     /// The nearest group of each window.
     pub winners: Vec<u8>,
+}
+
+impl Beliefs {
+    /// Those of some of the windows.
+    pub(super) fn of(&self, windows: &[usize]) -> Self {
+        let groups = self.costs.len() / self.winners.len();
+        let costs: Vec<_> = windows.iter().map(|at| &self.costs[at * groups..][..groups]).collect();
+        Self {
+            costs: costs.concat(),
+            winners: windows.iter().map(|&at| self.winners[at]).collect(),
+        }
+    }
+
+    /// Appends a window, given each group's distance; `u32::MAX` if it has no columns.
+    pub(super) fn push_costs(&mut self, level: &Level, distances: &[u32]) {
+        let winner = arg_min(distances.iter().enumerate()).expect("there is a group");
+        let (least, most) = (distances[winner], max_cost(level));
+        self.winners.push(winner as u8);
+        self.costs.extend(distances.iter().map(|&distance| match distance {
+            u32::MAX => most,
+            _ => ((distance - least) >> level.belief.shift).min(most.into()) as u8,
+        }));
+    }
+
+    /// Appends a window, given its [`group_activations`].
+    pub(super) fn push_probabilities(&mut self, level: &Level, sums: &[i64], normalizer_bits: u32) {
+        self.winners.push(arg_max(sums.iter().enumerate()).expect("there is a group") as u8);
+        let shares = normalize(sums, normalizer_bits).unwrap_or_else(|| vec![0; sums.len()]);
+        let dropped = normalizer_bits - level.belief.bits;
+        self.costs.extend(shares.iter().map(|share| max_cost(level) - (share >> dropped) as u8));
+    }
+}
+
+/// For each group, the sum over the columns of Gaussian activation times PCG weight.
+/// `weights` has a row for each of `distances`, with an entry for each group.
+pub fn group_activations(
+    level: &Level,
+    gaussian: &[u16],
+    distances: &[u32],
+    weights: &[u8],
+) -> Vec<i64> {
+    let mut sums = vec![0i64; level.groups.count];
+    dispatch!(fearless_simd::Level::new(), _simd => {
+        for (distance, row) in distances.iter().zip(weights.chunks_exact(level.groups.count)) {
+            let Some(&y) = gaussian.get((distance >> level.belief.shift) as usize) else { continue };
+            for (sum, &weight) in sums.iter_mut().zip(row) {
+                *sum = sum.wrapping_add((u32::from(y) * u32::from(weight)).into());
+            }
+        }
+    });
+    sums
 }
 
 /// The largest cost.
@@ -20,7 +73,7 @@ pub fn max_cost(level: &Level) -> u8 {
     u8::MAX >> (8 - level.belief.bits)
 }
 
-/// The beliefs of `windows`, whose elements come window after window.
+/// The cost beliefs, by absolute distance, of `windows`, whose elements come window after window.
 /// `group_of` and `penalties` have an entry for each column of `memory`.
 pub fn beliefs(
     level: &Level,

@@ -1,7 +1,7 @@
 //! The column memory: stored window patterns, the search for the nearest, and their learning.
 
 use fearless_simd::dispatch;
-use htm_config::{Columns, Image, Level};
+use htm_config::{Columns, Distance, Image, Level};
 
 use super::distance::{Coding, Pattern, PatternBlock};
 use super::window::element_range;
@@ -12,14 +12,25 @@ use crate::lanes::LANES;
 pub struct Nearest {
     /// Its index; the lowest on a tie.
     pub column: usize,
-    /// The sum of absolute differences from its centre.
+    /// How far the window is from it.
     pub distance: u32,
+}
+
+impl Nearest {
+    /// The least of each column's distance, unless there are none.
+    pub(super) fn of(distances: &[u32]) -> Option<Self> {
+        let distance = dispatch!(fearless_simd::Level::new(), _simd => {
+            distances.iter().copied().fold(u32::MAX, u32::min)
+        });
+        Some(Self { column: distances.iter().position(|&d| d == distance)?, distance })
+    }
 }
 
 /// The columns of one node. Every window passed in lies within [`element_range`].
 #[derive(Clone, Debug)]
 pub struct ColumnMemory {
     config: Columns,
+    distance: Distance,
     coding: Coding,
     /// Fixed point: each element's centre above its fraction bits.
     values: Vec<i32>,
@@ -32,7 +43,18 @@ impl ColumnMemory {
     /// An empty memory.
     pub fn new(image: &Image, level: &Level) -> Self {
         let coding = Coding::new(level.elements(), element_range(image, level));
-        Self { config: level.columns, coding, values: vec![], patterns: vec![], blocks: vec![] }
+        let mut config = level.columns;
+        if config.fixed {
+            config.fraction_bits = 0;
+        }
+        Self {
+            config,
+            distance: level.distance,
+            coding,
+            values: vec![],
+            patterns: vec![],
+            blocks: vec![],
+        }
     }
 
     /// The columns in use.
@@ -67,7 +89,10 @@ impl ColumnMemory {
         let mut distances = Vec::with_capacity(self.blocks.len() * LANES);
         dispatch!(fearless_simd::Level::new(), simd => {
             for block in &self.blocks {
-                distances.extend_from_slice(&block.distances(simd, &pattern));
+                distances.extend_from_slice(&match self.distance {
+                    Distance::Absolute => block.distances(simd, &pattern),
+                    Distance::Squared => block.squared_distances(self.coding, &pattern),
+                });
             }
         });
         distances.truncate(self.count());
@@ -76,19 +101,20 @@ impl ColumnMemory {
 
     /// The winning column, unless the memory is empty.
     pub fn nearest(&self, window: &[i16]) -> Option<Nearest> {
-        let distances = self.distances(window);
-        let distance = distances.iter().copied().min()?;
-        Some(Nearest { column: distances.iter().position(|&d| d == distance)?, distance })
+        Nearest::of(&self.distances(window))
     }
 
-    /// Stores a novel window if there is room, or else moves the winner towards it.
-    /// Returns the column that was written.
+    /// Stores a novel window if there is room, or else moves the winner towards it, unless
+    /// columns are fixed. Returns the new column, or the winner.
     pub fn learn(&mut self, window: &[i16]) -> usize {
-        let Columns { capacity, threshold, fraction_bits } = self.config;
+        let Columns { capacity, threshold, fraction_bits, fixed, .. } = self.config;
         match self.nearest(window) {
             Some(Nearest { column, distance })
                 if distance <= threshold || self.count() == capacity =>
             {
+                if fixed {
+                    return column;
+                }
                 for (value, &x) in self.values[column * window.len()..].iter_mut().zip(window) {
                     *value += i32::from(x) - (*value >> fraction_bits);
                 }
@@ -101,6 +127,10 @@ impl ColumnMemory {
                 self.count() - 1
             }
         }
+    }
+
+    pub(super) fn is_fixed(&self) -> bool {
+        self.config.fixed
     }
 
     pub(super) fn coding(&self) -> Coding {

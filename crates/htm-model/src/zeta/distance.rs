@@ -1,7 +1,7 @@
-//! Sums of absolute differences, between one pattern and 64 others at a time.
+//! Sums of absolute or squared differences, between one pattern and 64 others at a time.
 //!
-//! Learning compares a window with 64 columns, and inference a column with 64 windows. Both use
-//! `|a - b| = 2 max(a, b) - a - b`: each pattern's own sum is known, so a byte costs one maximum
+//! Learning compares a window with 64 columns, and inference a column with 64 windows. Absolute
+//! differences use `|a - b| = 2 max(a, b) - a - b`: each pattern's own sum is known, so a byte costs one maximum
 //! and one addition.
 
 use std::ops::RangeInclusive;
@@ -107,9 +107,44 @@ impl<W: Width> PatternBlock<W> {
         lanes
     }
 
+    /// The sum of squared differences from `pattern` to the pattern in each lane.
+    #[inline(always)]
+    pub fn squared_distances(&self, coding: Coding, pattern: &Pattern) -> [u32; LANES] {
+        let mut sums = [0u32; LANES];
+        let mut add = |lane: usize, difference: i32| {
+            sums[lane] = sums[lane].wrapping_add(difference.wrapping_mul(difference) as u32);
+        };
+        if coding.split {
+            for (rows, bytes) in self.rows.chunks_exact(2).zip(pattern.bytes.chunks_exact(2)) {
+                let x = i32::from(bytes[0]) - i32::from(bytes[1]);
+                for lane in 0..LANES {
+                    add(lane, i32::from(rows[0].0[lane]) - i32::from(rows[1].0[lane]) - x);
+                }
+            }
+        } else {
+            for (row, &byte) in self.rows.iter().zip(&pattern.bytes) {
+                for lane in 0..LANES {
+                    add(lane, row.0[lane].abs_diff(byte).into());
+                }
+            }
+        }
+        sums
+    }
+
     fn set_bytes(&mut self, lane: usize, bytes: &[u8]) {
         for (row, &byte) in self.rows.iter_mut().zip(bytes) {
             row.0[lane] = byte;
         }
     }
+}
+
+/// The sum of squared differences between two vectors, which the config's limits keep in 32 bits.
+#[inline(always)]
+pub(super) fn squared_distance(a: &[u8], b: &[u8]) -> u32 {
+    let mut sum = 0i32;
+    for (&a, &b) in a.iter().zip(b) {
+        let difference = i32::from(i16::from(a) - i16::from(b));
+        sum = sum.wrapping_add(difference.wrapping_mul(difference));
+    }
+    sum as u32
 }

@@ -1,109 +1,166 @@
-//! One unsupervised level: its blocks wired together, and its tables.
+//! One unsupervised level: its nodes, and which windows each of them sees.
 
 use anyhow::Result;
-use htm_config::{Image, Level};
+use htm_config::{BeliefFormat, Level, Nodes, Scan, ZetaConfig};
+use rayon::prelude::*;
 
-use super::belief::{self, Beliefs};
-use super::column_memory::ColumnMemory;
-use super::grouping::{self, Grouping};
-use super::pcg;
-use super::tam::{Tam, pair_count};
-use super::window::{Translation, Windows, element_range};
+use super::belief::Beliefs;
+use super::grouping::Grouping;
+use super::node::Node;
+use super::scan;
+use super::spatial::View;
 use crate::table::{Table, TableReader};
 
-/// A level whose one node serves every window.
+/// What all the windows of a level show at one time, in raster order.
 #[derive(Clone, Debug)]
-pub(super) struct SharedLevel {
-    config: Level,
-    windows: Windows,
-    memory: ColumnMemory,
-    seen: Vec<u32>,
-    tam: Tam,
-    group_of: Vec<u8>,
-    penalties: Vec<u32>,
+pub(super) enum Frame {
+    /// The elements of each window, one after another.
+    Elements(Vec<i16>),
+    /// The beliefs of each window's children.
+    Children(Vec<Beliefs>),
 }
 
-impl SharedLevel {
-    pub fn new(image: &Image, config: &Level) -> Self {
+/// The nodes of a level.
+#[derive(Clone, Debug)]
+pub(super) struct NodeLevel {
+    index: usize,
+    config: Level,
+    positions: usize,
+    /// The windows in a row of a raster scan.
+    scan_width: usize,
+    /// For each window above the first level, the positions of its children.
+    children: Vec<Vec<usize>>,
+    gaussian: Vec<u16>,
+    normalizer_bits: u32,
+    pub nodes: Vec<Node>,
+}
+
+impl NodeLevel {
+    pub fn new(config: &ZetaConfig, index: usize) -> Self {
+        let level = &config.levels[index];
+        let is_gaussian = level.belief.format == BeliefFormat::Probability;
         Self {
-            config: config.clone(),
-            windows: Windows::new(image, config),
-            memory: ColumnMemory::new(image, config),
-            seen: Vec::new(),
-            tam: Tam::new(&config.tam, 0),
-            group_of: Vec::new(),
-            penalties: Vec::new(),
+            index,
+            config: level.clone(),
+            positions: config.positions(index),
+            scan_width: config.levels[0].window.scan_positions(config.image.width),
+            children: if index == 0 { Vec::new() } else { children(config, index) },
+            gaussian: if is_gaussian { level.belief.gaussian() } else { Vec::new() },
+            normalizer_bits: config.normalizer.bits,
+            nodes: vec![Node::new(config, index); config.nodes(index)],
         }
     }
 
-    pub fn learn_columns(&mut self, pixels: &[u8]) {
-        for window in self.windows.scan(pixels).chunks_exact(self.config.elements()) {
-            self.memory.learn(window);
-        }
-        let columns = self.memory.count();
-        self.seen.resize(columns, 0);
-        self.tam.grow(columns);
-        self.group_of.resize(columns, 0);
-        self.penalties.resize(columns, 0);
+    /// Deals the beliefs of the level below out to the windows.
+    pub fn frame(&self, below: &Beliefs) -> Frame {
+        Frame::Children(self.children.iter().map(|children| below.of(children)).collect())
     }
 
-    pub fn learn_tam(&mut self, pixels: &[u8]) -> u64 {
-        let scan = self.windows.scan(pixels);
-        let windows = scan.chunks_exact(self.config.elements());
-        let winners: Vec<_> =
-            windows.filter_map(|window| Some(self.memory.nearest(window)?.column)).collect();
-        pcg::count_wins(&mut self.seen, &winners, &self.config.pcg);
-        self.tam.learn(&winners, self.windows.scan_width())
+    /// `frames` are those of a raster scan or of a horizontal zig-zag, for any number of images.
+    pub fn learn_columns(&mut self, frames: &[Frame]) {
+        let (elements, nodes) = (self.config.elements(), self.nodes.len());
+        self.nodes.par_iter_mut().enumerate().for_each(|(index, node)| {
+            for frame in frames {
+                let windows = (index..frame.windows(elements)).step_by(nodes);
+                windows.for_each(|window| node.learn_column(frame.view(window, elements)));
+            }
+        });
     }
 
-    pub fn group(&mut self) -> Grouping {
-        let grouping = grouping::group(&self.tam, &self.config.groups);
-        self.group_of.clone_from(&grouping.group_of);
-        self.penalties = pcg::penalties(&self.seen, &self.group_of, &self.config.pcg);
-        grouping
-    }
-
-    pub fn beliefs(&self, pixels: &[u8], translation: Translation) -> Beliefs {
-        let windows = self.windows.strided(pixels, translation);
-        belief::beliefs(&self.config, &self.memory, &self.group_of, &self.penalties, &windows)
-    }
-
-    pub fn tables(&self) -> Vec<Table> {
+    /// For each window, its winner in each of one image's `frames`, unless its node is empty.
+    pub fn winners(&self, frames: &[Frame]) -> Vec<Vec<usize>> {
         let elements = self.config.elements();
-        vec![
-            Table::new("level0.column_count", 1, [self.memory.count() as i32]),
-            Table::new("level0.centres", elements, self.memory.centres()),
-            Table::new("level0.fractions", elements, self.memory.fractions()),
-            Table::new("level0.seen", 1, self.seen.iter().map(|&count| count as i32)),
-            Table::new("level0.tam", 1, self.tam.counts().iter().map(|&count| count.into())),
-            Table::new("level0.groups", 1, self.group_of.iter().map(|&group| group.into())),
-            Table::new("level0.penalties", 1, self.penalties.iter().map(|&cost| cost as i32)),
-        ]
+        let in_time = |window: usize| {
+            let node = self.node(window);
+            frames.iter().filter_map(|frame| node.winner(frame.view(window, elements))).collect()
+        };
+        (0..frames[0].windows(elements)).map(in_time).collect()
     }
 
-    pub fn from_tables(image: &Image, config: &Level, tables: &mut TableReader) -> Result<Self> {
-        let mut level = Self::new(image, config);
-        let unsigned = |bits: u32| 0..=(1 << bits) - 1;
-        let (elements, (low, high)) =
-            (config.elements(), element_range(image, config).into_inner());
-
-        let count = tables.take_count("level0.column_count", config.columns.capacity)?;
-        let centres = tables.take("level0.centres", count, elements, low.into()..=high.into())?;
-        let legal = unsigned(config.columns.fraction_bits);
-        let fractions = tables.take("level0.fractions", count, elements, legal)?;
-        for (centre, fraction) in centres.chunks(elements).zip(fractions.chunks(elements)) {
-            level.memory.push(centre.iter().copied().zip(fraction.iter().copied()));
+    /// Counts one image's [`Self::winners`]. Returns the number of TAM updates.
+    pub fn learn_tam(&mut self, winners: &[Vec<usize>]) -> u64 {
+        if self.config.scan == Scan::Raster {
+            return self.nodes[0].learn_tam(&winners.concat(), self.scan_width);
         }
-        let seen = tables.take("level0.seen", count, 1, unsigned(config.pcg.seen_bits))?;
-        level.seen = seen.iter().map(|&count| count as u32).collect();
-        let tam =
-            tables.take("level0.tam", pair_count(count), 1, unsigned(config.tam.count_bits))?;
-        level.tam = Tam::from_counts(&config.tam, count, tam.iter().map(|&n| n as u16).collect());
-        let groups = tables.take("level0.groups", count, 1, 0..=config.groups.count as i32 - 1)?;
-        level.group_of = groups.iter().map(|&group| group as u8).collect();
-        let legal = 0..=pcg::max_penalty(&config.pcg) as i32;
-        let penalties = tables.take("level0.penalties", count, 1, legal)?;
-        level.penalties = penalties.iter().map(|&cost| cost as u32).collect();
-        Ok(level)
+        let (order, nodes) = (scan::vertical_order(self.config.scan_reach), self.nodes.len());
+        let mut updates = 0;
+        for (window, horizontal) in winners.iter().enumerate().filter(|(_, all)| !all.is_empty()) {
+            let vertical = order.iter().map(|&step| horizontal[step]).collect();
+            for sequence in [horizontal, &vertical] {
+                updates += self.nodes[window % nodes].learn_tam(sequence, sequence.len());
+            }
+        }
+        updates
     }
+
+    pub fn group(&mut self, shuffle: &mut impl FnMut(&mut [u8])) -> Vec<Grouping> {
+        self.nodes.iter_mut().map(|node| node.group(shuffle)).collect()
+    }
+
+    pub fn beliefs(&self, frame: &Frame) -> Beliefs {
+        if let (Frame::Elements(windows), [node]) = (frame, &self.nodes[..])
+            && let Some(beliefs) = node.beliefs_side_by_side(windows)
+        {
+            return beliefs;
+        }
+        let mut beliefs = Beliefs::default();
+        for window in 0..self.positions {
+            let view = frame.view(window, self.config.elements());
+            self.node(window).infer(view, &self.gaussian, self.normalizer_bits, &mut beliefs);
+        }
+        beliefs
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = Table> {
+        self.nodes.iter().enumerate().flat_map(|(index, node)| node.tables(&self.prefix(index)))
+    }
+
+    pub fn read(&mut self, config: &ZetaConfig, tables: &mut TableReader) -> Result<()> {
+        for node in 0..self.nodes.len() {
+            self.nodes[node] = Node::read(config, self.index, &self.prefix(node), tables)?;
+        }
+        Ok(())
+    }
+
+    fn node(&self, window: usize) -> &Node {
+        &self.nodes[window % self.nodes.len()]
+    }
+
+    fn prefix(&self, node: usize) -> String {
+        table_prefix(&self.config, self.index, node)
+    }
+}
+
+/// What the names of a node's tables start with. `level` is the one at `index`.
+pub fn table_prefix(level: &Level, index: usize, node: usize) -> String {
+    match level.nodes {
+        Nodes::Shared => format!("level{index}"),
+        Nodes::PerPosition => format!("level{index}.node{node}"),
+    }
+}
+
+impl Frame {
+    fn windows(&self, elements: usize) -> usize {
+        match self {
+            Self::Elements(all) => all.len() / elements,
+            Self::Children(all) => all.len(),
+        }
+    }
+
+    fn view(&self, window: usize, elements: usize) -> View<'_> {
+        match self {
+            Self::Elements(all) => View::Elements(&all[window * elements..][..elements]),
+            Self::Children(all) => View::Children(&all[window]),
+        }
+    }
+}
+
+fn children(config: &ZetaConfig, index: usize) -> Vec<Vec<usize>> {
+    let (window, columns) = (config.levels[index].window, config.grid(index).1);
+    let pitch = config.grid(index - 1).1;
+    let of_window = |at: usize| {
+        let first = (at / columns * pitch + at % columns) * window.stride;
+        (0..window.size.pow(2)).map(|n| first + n / window.size * pitch + n % window.size).collect()
+    };
+    (0..config.positions(index)).map(of_window).collect()
 }

@@ -3,17 +3,25 @@
 pub mod belief;
 pub mod column_memory;
 mod distance;
+mod group_columns;
 pub mod grouping;
 mod level;
 mod model;
+mod nearest;
+mod node;
 pub mod pcg;
 pub mod pcw;
+pub mod scan;
+mod spatial;
 pub mod tam;
+mod top;
 pub mod top_columns;
 mod training;
 pub mod window;
 
-pub use model::{Classification, TopStep, ZetaModel};
+pub use level::table_prefix;
+pub use model::{Classification, ZetaModel};
+pub use top::TopStep;
 pub use training::{Phase, Progress, TrainingStats};
 
 /// The index of the least item; the lowest index on a tie.

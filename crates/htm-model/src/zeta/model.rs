@@ -1,16 +1,15 @@
 //! The whole classifier, one step at a time.
 
 use anyhow::{Context, Result, ensure};
-use htm_config::{Image, ZetaConfig};
+use htm_config::{Image, Scan, ZetaConfig};
 use rayon::prelude::*;
 
-use super::arg_max;
 use super::belief::Beliefs;
 use super::grouping::Grouping;
-use super::level::SharedLevel;
-use super::pcw::Pcw;
-use super::top_columns::TopColumns;
-use super::window::{TRANSLATIONS, Translation, UNMOVED};
+use super::level::{Frame, NodeLevel};
+use super::top::{TopNode, TopStep};
+use super::window::{TRANSLATIONS, Translation, UNMOVED, Windows};
+use super::{arg_max, scan};
 use crate::normalizer::normalize;
 use crate::table::{Table, TableReader};
 
@@ -27,25 +26,16 @@ pub struct Classification {
     pub no_belief: bool,
 }
 
-/// What one labelled image did to the top node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TopStep {
-    /// Some class was within the update margin.
-    pub refined: bool,
-    /// The image became a top column.
-    pub inserted: bool,
-}
-
 /// A zeta core. Its steps are defined in any order; [`Self::train`] takes them in the usual one.
 ///
 /// An image is one byte a pixel, in raster order. A step fails, and changes nothing, if the image
-/// has the wrong size or the label is no class.
+/// has the wrong size or the label is no class. A `level` must be one of the config's.
 #[derive(Clone, Debug)]
 pub struct ZetaModel {
     config: ZetaConfig,
-    level: SharedLevel,
-    top_columns: TopColumns,
-    pcw: Pcw,
+    windows: Windows,
+    pub(super) levels: Vec<NodeLevel>,
+    pub(super) top: TopNode,
 }
 
 impl ZetaModel {
@@ -54,9 +44,9 @@ impl ZetaModel {
         config.validate()?;
         Ok(Self {
             config: config.clone(),
-            level: SharedLevel::new(&config.image, &config.levels[0]),
-            top_columns: TopColumns::new(config),
-            pcw: Pcw::new(&config.top, config.classes),
+            windows: Windows::with_reach(&config.image, &config.levels[0], config.reach().max(1)),
+            levels: (0..config.levels.len()).map(|index| NodeLevel::new(config, index)).collect(),
+            top: TopNode::new(config),
         })
     }
 
@@ -67,25 +57,32 @@ impl ZetaModel {
 
     /// The top columns in use.
     pub fn top_column_count(&self) -> usize {
-        self.top_columns.count()
+        self.top.count()
     }
 
-    /// Scans an image into the column memory.
-    pub fn learn_columns(&mut self, image: &[u8]) -> Result<()> {
+    /// The columns in use in each node of a level.
+    pub fn column_counts(&self, level: usize) -> Vec<usize> {
+        self.levels[level].nodes.iter().map(|node| node.spatial.count()).collect()
+    }
+
+    /// Scans an image into a level's column memories.
+    pub fn learn_columns(&mut self, level: usize, image: &[u8]) -> Result<()> {
         self.check_image(image)?;
-        self.level.learn_columns(image);
+        let frames = self.scan(level, image);
+        self.levels[level].learn_columns(&frames);
         Ok(())
     }
 
-    /// Scans an image into `seen` and the TAM. Returns the number of TAM updates.
-    pub fn learn_tam(&mut self, image: &[u8]) -> Result<u64> {
+    /// Scans an image into a level's `seen` and TAM. Returns the number of TAM updates.
+    pub fn learn_tam(&mut self, level: usize, image: &[u8]) -> Result<u64> {
         self.check_image(image)?;
-        Ok(self.level.learn_tam(image))
+        let winners = self.levels[level].winners(&self.scan(level, image));
+        Ok(self.levels[level].learn_tam(&winners))
     }
 
-    /// Forms the temporal groups afresh, and the columns' penalties.
-    pub fn group(&mut self) -> Grouping {
-        self.level.group()
+    /// Forms the temporal groups and the PCG of each node of a level afresh.
+    pub fn group(&mut self, level: usize) -> Vec<Grouping> {
+        self.levels[level].group(&mut |_| {})
     }
 
     /// Presents a labelled image to the top node. `pattern` counts from 0 in each epoch.
@@ -98,18 +95,19 @@ impl ZetaModel {
     ) -> Result<TopStep> {
         self.check_label(label)?;
         let beliefs = self.level_beliefs(image, self.translation(epoch, pattern))?;
-        Ok(self.learn_beliefs(&beliefs, label, epoch))
+        Ok(self.top.learn(&beliefs, label, epoch))
     }
 
-    /// What the level tells the top node about an image.
+    /// What the last level tells the top node about an image.
     pub fn level_beliefs(&self, image: &[u8], translation: Translation) -> Result<Beliefs> {
         self.check_image(image)?;
-        Ok(self.level.beliefs(image, translation))
+        let last = self.levels.len() - 1;
+        Ok(self.levels[last].beliefs(&self.frame(last, image, translation)))
     }
 
     /// Classifies an image.
     pub fn classify(&self, image: &[u8]) -> Result<Classification> {
-        let scores = self.pcw.scores(&self.activations(&self.level_beliefs(image, UNMOVED)?));
+        let scores = self.top.scores(&self.level_beliefs(image, UNMOVED)?);
         let beliefs = normalize(&scores, self.config.normalizer.bits);
         Ok(Classification {
             class: arg_max(scores.iter().enumerate()).expect("there are at least two classes"),
@@ -130,16 +128,7 @@ impl ZetaModel {
 
     /// The whole learned state. `docs/zeta.md` lists the tables.
     pub fn tables(&self) -> Vec<Table> {
-        let columns = 0..self.top_columns.count();
-        let groups = columns.clone().flat_map(|column| self.top_columns.column(column));
-        let weights = columns.clone().flat_map(|column| self.pcw.column(column));
-        let mut tables = self.level.tables();
-        tables.extend([
-            Table::new("top.column_count", 1, [columns.len() as i32]),
-            Table::new("top.columns", self.config.windows(), groups.map(i32::from)),
-            Table::new("top.weights", self.config.classes, weights.map(i32::from)),
-        ]);
-        tables
+        self.levels.iter().flat_map(NodeLevel::tables).chain(self.top.tables()).collect()
     }
 
     /// The core whose [`Self::tables`] these are, if they have the names, shapes and ranges that
@@ -147,43 +136,34 @@ impl ZetaModel {
     pub fn from_tables(config: &ZetaConfig, tables: &[Table]) -> Result<Self> {
         let mut model = Self::new(config)?;
         let mut tables = TableReader::new(tables);
-        let level = &config.levels[0];
-        model.level = SharedLevel::from_tables(&config.image, level, &mut tables)?;
-
-        let (windows, classes) = (config.windows(), config.classes);
-        let (last_group, limit) = (level.groups.count as i32 - 1, config.top.max_weight() as i32);
-        let count = tables.take_count("top.column_count", config.top.capacity)?;
-        for column in tables.take("top.columns", count, windows, 0..=last_group)?.chunks(windows) {
-            model.top_columns.push(&column.iter().map(|&group| group as u8).collect::<Vec<_>>());
-        }
-        for column in tables.take("top.weights", count, classes, -limit..=limit)?.chunks(classes) {
-            model.pcw.push(column.iter().map(|&weight| weight as i16));
-        }
+        model.levels.iter_mut().try_for_each(|level| level.read(config, &mut tables))?;
+        model.top.read(config, &mut tables)?;
         tables.finish()?;
         Ok(model)
     }
 
     pub(super) fn translation(&self, epoch: usize, pattern: usize) -> Translation {
         let turn = (epoch + pattern) % TRANSLATIONS.len();
-        if self.config.top.translate { TRANSLATIONS[turn] } else { UNMOVED }
+        let top = &self.config.top;
+        let moves = top.translate && epoch + top.unmoved_epochs < top.epochs;
+        if moves { TRANSLATIONS[turn] } else { UNMOVED }
     }
 
-    pub(super) fn learn_beliefs(
-        &mut self,
-        beliefs: &Beliefs,
-        label: usize,
-        epoch: usize,
-    ) -> TopStep {
-        let activations = self.activations(beliefs);
-        let scores = self.pcw.scores(&activations);
-        let refined = self.pcw.refine(&activations, &scores, label, epoch);
-        let room = self.top_columns.count() < self.config.top.capacity;
-        let inserted = room && self.pcw.wants_column(&scores, label);
-        if inserted {
-            self.top_columns.push(&beliefs.winners);
-            self.pcw.push_first(label);
+    /// What a level sees while it scans an image: all of a raster, or each step of a zig-zag.
+    pub(super) fn scan(&self, level: usize, image: &[u8]) -> Vec<Frame> {
+        let config = &self.config.levels[level];
+        if config.scan == Scan::Raster {
+            return vec![Frame::Elements(self.windows.scan(image))];
         }
-        TopStep { refined, inserted }
+        let moves = scan::horizontal(config.scan_reach).into_iter();
+        moves.map(|moved| self.frame(level, image, moved)).collect()
+    }
+
+    /// What a level sees of an image, with the levels below it inferring.
+    fn frame(&self, level: usize, image: &[u8], translation: Translation) -> Frame {
+        let first = Frame::Elements(self.windows.strided(image, translation));
+        let pairs = self.levels[..=level].windows(2);
+        pairs.fold(first, |frame, pair| pair[1].frame(&pair[0].beliefs(&frame)))
     }
 
     pub(super) fn check_images(&self, images: &[impl AsRef<[u8]>]) -> Result<()> {
@@ -206,9 +186,5 @@ impl ZetaModel {
             "the image has {pixels} pixels, but the config takes {width}x{height}"
         );
         Ok(())
-    }
-
-    fn activations(&self, beliefs: &Beliefs) -> Vec<u8> {
-        self.top_columns.activations(&self.top_columns.energies(&beliefs.costs))
     }
 }

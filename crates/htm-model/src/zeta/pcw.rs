@@ -1,7 +1,7 @@
 //! The PCW weights, one for each top column and class: scoring and refinement.
 
 use fearless_simd::dispatch;
-use htm_config::Top;
+use htm_config::{Top, TopKind};
 
 /// The most products of an activation and a 12-bit weight whose sum fits 32 bits.
 const PRODUCTS_PER_SUM: usize = 4096;
@@ -17,6 +17,11 @@ impl Pcw {
     /// Weights for no columns.
     pub fn new(config: &Top, classes: usize) -> Self {
         Self { config: config.clone(), by_class: vec![Vec::new(); classes] }
+    }
+
+    /// The columns that have weights.
+    pub fn count(&self) -> usize {
+        self.by_class[0].len()
     }
 
     /// Appends a column, given its weight for each class.
@@ -58,17 +63,16 @@ impl Pcw {
         label: usize,
         epoch: usize,
     ) -> bool {
-        let Top { rate_shift, epochs_per_shift, update_margin, .. } = self.config;
-        let shift = (epoch / epochs_per_shift).saturating_add(rate_shift as usize).min(8);
+        let (up, down) = self.step_shifts(epoch);
         let limit = self.config.max_weight() as i16;
         let mut refined = false;
         for (class, (weights, &score)) in self.by_class.iter_mut().zip(scores).enumerate() {
             let sign: i16 = if class == label { 1 } else { -1 };
-            if i64::from(sign) * score <= i64::from(update_margin) {
+            if i64::from(sign) * score <= i64::from(self.config.update_margin) {
                 refined = true;
                 for (weight, &activation) in weights.iter_mut().zip(activations) {
-                    let step = sign.wrapping_mul(i16::from(activation) >> shift);
-                    *weight = weight.wrapping_add(step).clamp(-limit, limit);
+                    let step = sign.wrapping_mul(i16::from(activation) << up >> down);
+                    *weight = weight.saturating_add(step).clamp(-limit, limit);
                 }
             }
         }
@@ -80,6 +84,16 @@ impl Pcw {
         let margin = i64::from(self.config.insert_margin);
         let mut classes = scores.iter().enumerate();
         classes.any(|(class, &rival)| class != label && scores[label] - rival <= margin)
+    }
+
+    /// How far an activation is shifted left, and then right, to make a weight's step.
+    fn step_shifts(&self, epoch: usize) -> (usize, usize) {
+        let Top { kind, rate_shift, epochs_per_shift, step_halvings, epochs, .. } = self.config;
+        if kind == TopKind::Linear {
+            let halvings = step_halvings as usize;
+            return (halvings - epoch.min(epochs - 1) * (halvings + 1) / epochs, 0);
+        }
+        (0, (epoch / epochs_per_shift).saturating_add(rate_shift as usize).min(8))
     }
 }
 

@@ -1,11 +1,18 @@
 //! The time adjacency matrix: how often two columns win near each other in a scan.
 
-/// A symmetric matrix of saturating counts, with nothing on its diagonal.
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use htm_config::TamLayout;
+
+use crate::table::TableReader;
+
+/// A symmetric matrix of saturating counts, with nothing on its diagonal. It is kept sparse.
 #[derive(Clone, Debug)]
 pub struct Tam {
     config: htm_config::Tam,
-    columns: usize,
-    counts: Vec<u16>,
+    /// For each column, the counts that are not 0.
+    rows: Vec<BTreeMap<u16, u16>>,
 }
 
 /// The pairs that `columns` columns make: the length of the packed lower triangle.
@@ -13,61 +20,118 @@ pub fn pair_count(columns: usize) -> usize {
     columns * columns.saturating_sub(1) / 2
 }
 
-fn pair_index(a: usize, b: usize) -> usize {
-    pair_count(a.max(b)) + a.min(b)
-}
-
 impl Tam {
     /// A matrix of zeros.
     pub fn new(config: &htm_config::Tam, columns: usize) -> Self {
-        Self::from_counts(config, columns, vec![0; pair_count(columns)])
+        Self { config: *config, rows: vec![BTreeMap::new(); columns] }
     }
 
     /// A matrix with these [`Self::counts`].
     pub fn from_counts(config: &htm_config::Tam, columns: usize, counts: Vec<u16>) -> Self {
         assert_eq!(counts.len(), pair_count(columns), "the triangle has the wrong size");
-        Self { config: *config, columns, counts }
+        let mut tam = Self::new(config, columns);
+        let pairs = (0..columns).flat_map(|hi| (0..hi).map(move |lo| (hi, lo)));
+        for ((hi, lo), count) in pairs.zip(counts).filter(|&(_, count)| count > 0) {
+            tam.add(hi, lo, count);
+        }
+        tam
     }
 
     /// Adds zeros for new columns, up to `columns` in all.
     pub fn grow(&mut self, columns: usize) {
-        self.columns = columns;
-        self.counts.resize(pair_count(columns), 0);
+        self.rows.resize(columns, BTreeMap::new());
     }
 
     /// The side of the matrix.
     pub fn columns(&self) -> usize {
-        self.columns
+        self.rows.len()
     }
 
     /// The lower triangle: the pair `hi > lo` is at `hi * (hi - 1) / 2 + lo`.
-    pub fn counts(&self) -> &[u16] {
-        &self.counts
+    pub fn counts(&self) -> Vec<u16> {
+        let mut counts = vec![0; pair_count(self.columns())];
+        for (hi, lo, count) in self.entries().filter(|&(hi, lo, _)| lo < hi) {
+            counts[pair_count(hi) + lo] = count;
+        }
+        counts
     }
 
     /// The count of a pair, in either order.
     pub fn get(&self, a: usize, b: usize) -> u16 {
-        if a == b { 0 } else { self.counts[pair_index(a, b)] }
+        self.rows[a].get(&(b as u16)).copied().unwrap_or(0)
     }
 
-    /// Learns one image's winners, in raster order with `width` in a row.
+    /// The other columns with which `column` has a count, in order, each with that count.
+    pub fn row(&self, column: usize) -> impl Iterator<Item = (usize, u16)> {
+        self.rows[column].iter().map(|(&other, &count)| (other.into(), count))
+    }
+
+    /// Learns winners that stand in rows of `width`, looking back along the rows and the columns.
     /// Returns the number of additions to a pair, saturated or not.
     pub fn learn(&mut self, winners: &[usize], width: usize) -> u64 {
         let look_back = self.config.look_back;
-        let full = u16::MAX >> (16 - self.config.count_bits);
         let mut updates = 0;
         for (at, &winner) in winners.iter().enumerate() {
             for (steps_from_edge, step) in [(at % width, 1), (at / width, width)] {
                 for lag in 1..=look_back.min(steps_from_edge) {
                     let earlier = winners[at - lag * step];
                     if earlier != winner {
-                        let count = &mut self.counts[pair_index(winner, earlier)];
-                        *count = count.saturating_add((look_back + 1 - lag) as u16).min(full);
+                        self.add(winner, earlier, (look_back + 1 - lag) as u16);
                         updates += 1;
                     }
                 }
             }
         }
         updates
+    }
+
+    /// The values of the state table, for a memory with room for `capacity` columns.
+    pub fn table(&self, capacity: usize) -> Vec<i32> {
+        if self.config.layout == TamLayout::Triangle {
+            return self.counts().into_iter().map(i32::from).collect();
+        }
+        let mut values = vec![0; self.columns() * capacity];
+        self.entries().for_each(|(a, b, count)| values[a * capacity + b] = count.into());
+        values
+    }
+
+    pub(super) fn read(
+        config: &htm_config::Tam,
+        (columns, capacity): (usize, usize),
+        name: &str,
+        tables: &mut TableReader,
+    ) -> Result<Self> {
+        let legal = 0..=(1 << config.count_bits) - 1;
+        if config.layout == TamLayout::Triangle {
+            let counts = tables.take(name, pair_count(columns), 1, legal)?;
+            return Ok(Self::from_counts(
+                config,
+                columns,
+                counts.iter().map(|&n| n as u16).collect(),
+            ));
+        }
+        let values = tables.take(name, columns * capacity, 1, legal)?;
+        let mut tam = Self::new(config, columns);
+        for (at, &count) in values.iter().enumerate().filter(|&(_, &count)| count > 0) {
+            let (a, b) = (at / capacity, at % capacity);
+            ensure!(
+                a != b && b < columns && values[b * capacity + a] == count,
+                "table {name}, row {at}: only a pair of two used columns has a count, the same both ways"
+            );
+            tam.rows[a].insert(b as u16, count as u16);
+        }
+        Ok(tam)
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (usize, usize, u16)> {
+        (0..self.columns()).flat_map(|a| self.row(a).map(move |(b, count)| (a, b, count)))
+    }
+
+    fn add(&mut self, a: usize, b: usize, amount: u16) {
+        let full = u16::MAX >> (16 - self.config.count_bits);
+        for (row, other) in [(a, b), (b, a)] {
+            let count = self.rows[row].entry(other as u16).or_default();
+            *count = count.saturating_add(amount).min(full);
+        }
     }
 }

@@ -5,16 +5,24 @@ use rayon::prelude::*;
 
 use super::ZetaModel;
 
-/// Images whose beliefs are found in parallel before the top node takes them in order.
+/// Images that the trained levels take in parallel, before the learner takes them in order.
 const BATCH: usize = 256;
+/// The same for scans, each of which is many frames.
+const SCAN_BATCH: usize = 16;
 
 /// A pass over the training images.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// The level learns its columns.
-    Columns,
-    /// The level learns its TAM, and then groups.
-    Tam,
+    /// A level learns its columns.
+    Columns {
+        /// Counts from 0.
+        level: usize,
+    },
+    /// A level learns its TAM, and then groups.
+    Tam {
+        /// Counts from 0.
+        level: usize,
+    },
     /// The top node learns.
     Top {
         /// Counts from 0.
@@ -33,10 +41,10 @@ pub struct Progress {
     pub total: usize,
 }
 
-/// What a training run did.
+/// What a training run did, summed over all the nodes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TrainingStats {
-    /// The level's columns in use.
+    /// The levels' columns in use.
     pub columns: usize,
     /// The temporal groups that have a column.
     pub groups: usize,
@@ -57,6 +65,18 @@ impl ZetaModel {
         &mut self,
         images: &[I],
         labels: &[L],
+        progress: impl FnMut(Progress),
+    ) -> Result<TrainingStats> {
+        self.train_regrouped(images, labels, |_| {}, progress)
+    }
+
+    /// The same, to measure what the temporal groups are worth: `shuffle` gets the group of each
+    /// column that a node remembers, and may reorder them.
+    pub fn train_regrouped<I: AsRef<[u8]> + Sync, L: Copy + Into<usize>>(
+        &mut self,
+        images: &[I],
+        labels: &[L],
+        mut shuffle: impl FnMut(&mut [u8]),
         mut progress: impl FnMut(Progress),
     ) -> Result<TrainingStats> {
         let count = images.len();
@@ -66,27 +86,38 @@ impl ZetaModel {
             self.check_label(label.into()).with_context(|| format!("image {index}"))?;
         }
 
-        let level_images = &images[..count.min(self.config().levels[0].training_images)];
+        let levels = self.config().levels.iter();
+        let firsts: Vec<_> = levels.map(|level| count.min(level.training_images)).collect();
         let epochs = self.config().top.epochs;
-        let (mut done, total) = (0, 2 * level_images.len() + epochs * count);
+        let (mut done, total) = (0, 2 * firsts.iter().sum::<usize>() + epochs * count);
         let mut advance = |phase| {
             done += 1;
             progress(Progress { phase, done, total });
         };
 
         let mut stats = TrainingStats::default();
-        for image in level_images {
-            self.learn_columns(image.as_ref())?;
-            advance(Phase::Columns);
+        for (level, &first) in firsts.iter().enumerate() {
+            for batch in images[..first].chunks(SCAN_BATCH) {
+                let frames =
+                    batch.par_iter().flat_map_iter(|image| self.scan(level, image.as_ref()));
+                let frames: Vec<_> = frames.collect();
+                self.levels[level].learn_columns(&frames);
+                batch.iter().for_each(|_| advance(Phase::Columns { level }));
+            }
+            for batch in images[..first].chunks(SCAN_BATCH) {
+                let scans = batch.par_iter().map(|image| self.scan(level, image.as_ref()));
+                let all: Vec<_> = scans.map(|scan| self.levels[level].winners(&scan)).collect();
+                for winners in all {
+                    stats.tam_updates += self.levels[level].learn_tam(&winners);
+                    advance(Phase::Tam { level });
+                }
+            }
+            for grouping in self.levels[level].group(&mut shuffle) {
+                stats.columns += grouping.group_of.len();
+                stats.groups += grouping.groups;
+                stats.leftovers += grouping.leftovers;
+            }
         }
-        for image in level_images {
-            stats.tam_updates += self.learn_tam(image.as_ref())?;
-            advance(Phase::Tam);
-        }
-        let grouping = self.group();
-        stats.columns = grouping.group_of.len();
-        stats.groups = grouping.groups;
-        stats.leftovers = grouping.leftovers;
 
         for epoch in 0..epochs {
             for first in (0..count).step_by(BATCH) {
@@ -95,7 +126,7 @@ impl ZetaModel {
                 });
                 let batch: Vec<_> = batch.collect::<Result<_>>()?;
                 for (beliefs, &label) in batch.iter().zip(&labels[first..]) {
-                    let step = self.learn_beliefs(beliefs, label.into(), epoch);
+                    let step = self.top.learn(beliefs, label.into(), epoch);
                     stats.weight_updates += u64::from(step.refined);
                     advance(Phase::Top { epoch });
                 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use htm_config::{Filter, Image, Level};
 
-/// How far every window is moved, as (down, right). Each is -1, 0 or 1.
+/// How far every window is moved, as (down, right).
 pub type Translation = (isize, isize);
 
 /// The windows in their own places.
@@ -34,6 +34,7 @@ pub fn element_range(image: &Image, level: &Level) -> RangeInclusive<i16> {
 pub struct Windows {
     image: Image,
     level: Level,
+    reach: usize,
     margin: usize,
     pitch: usize,
     plane: usize,
@@ -43,9 +44,14 @@ pub struct Windows {
 }
 
 impl Windows {
-    /// The windows of `level` over `image`.
+    /// The windows of `level` over `image`, for translations of one pixel.
     pub fn new(image: &Image, level: &Level) -> Self {
-        let margin = level.window.pad + 1;
+        Self::with_reach(image, level, 1)
+    }
+
+    /// The same for translations of up to `reach` pixels.
+    pub fn with_reach(image: &Image, level: &Level, reach: usize) -> Self {
+        let margin = level.window.pad + reach;
         let pitch = image.width + 2 * margin;
         let plane = pitch * (image.height + 2 * margin);
         let (planes, side) = match level.filter {
@@ -54,10 +60,10 @@ impl Windows {
         };
         let rows =
             (0..planes).flat_map(|n| (0..side).map(move |y| n * plane + y * pitch)).collect();
-        Self { image: *image, level: level.clone(), margin, pitch, plane, side, rows }
+        Self { image: *image, level: level.clone(), reach, margin, pitch, plane, side, rows }
     }
 
-    /// The elements of each window that feeds the top node, window after window in raster order.
+    /// The elements of each window that infers, window after window in raster order.
     ///
     /// # Panics
     /// If `pixels` is not the size of an image.
@@ -65,7 +71,7 @@ impl Windows {
         self.cut(pixels, self.level.window.stride, translation)
     }
 
-    /// The same at stride 1: the windows that a level learns from.
+    /// The same at stride 1: the windows of a raster scan.
     pub fn scan(&self, pixels: &[u8]) -> Vec<i16> {
         self.cut(pixels, 1, UNMOVED)
     }
@@ -76,11 +82,11 @@ impl Windows {
     }
 
     fn cut(&self, pixels: &[u8], stride: usize, (down, right): Translation) -> Vec<i16> {
-        assert!(down.abs() <= 1 && right.abs() <= 1, "a translation is at most one pixel");
+        assert!(down.abs().max(right.abs()) <= self.reach as isize, "the translation is too far");
         let mut canvas = self.filter(pixels);
         canvas.extend([0; ROW_COPY]);
         let origins = |extent, moved: isize| {
-            let first = (1 + moved) as usize;
+            let first = self.reach.wrapping_add_signed(moved);
             (first..first + self.level.window.scan_positions(extent)).step_by(stride)
         };
         let (rows, columns) = (origins(self.image.height, down), origins(self.image.width, right));

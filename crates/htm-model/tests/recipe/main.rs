@@ -142,8 +142,8 @@ fn scores_may_exceed_32_bits() {
 fn an_untrained_core_has_no_belief_and_every_step_is_defined() {
     let mut model = ZetaModel::new(&usps_with("").unwrap()).unwrap();
     let image = [200; 256];
-    assert_eq!(model.learn_tam(&image).unwrap(), 0);
-    assert_eq!(model.group().groups, 0);
+    assert_eq!(model.learn_tam(0, &image).unwrap(), 0);
+    assert_eq!(model.group(0)[0].groups, 0);
     let beliefs = model.level_beliefs(&image, UNMOVED).unwrap();
     assert_eq!((beliefs.costs, beliefs.winners), (vec![15; 64 * 16], vec![0; 64]));
     let result = model.classify(&image).unwrap();
@@ -151,7 +151,7 @@ fn an_untrained_core_has_no_belief_and_every_step_is_defined() {
     assert_eq!((result.scores, result.beliefs), (vec![0; 10], vec![0; 10]));
 
     // Columns that were never grouped are in group 0, and the empty groups cost the most.
-    model.learn_columns(&image).unwrap();
+    model.learn_columns(0, &image).unwrap();
     let costs = model.level_beliefs(&image, UNMOVED).unwrap().costs;
     assert!(costs.chunks(16).all(|window| window[0] == 0 && window[1..] == [15; 15]));
     assert!(model.learn_top(&image, 7, 0, 0).unwrap().inserted);
@@ -165,9 +165,10 @@ fn single_steps_and_any_thread_count_give_the_same_core() {
     let (images, labels) = (digits.images().collect::<Vec<_>>(), digits.labels().unwrap());
 
     let mut stepped = ZetaModel::new(&config).unwrap();
-    images[..20].iter().for_each(|image| stepped.learn_columns(image).unwrap());
-    let tam_updates: u64 = images[..20].iter().map(|image| stepped.learn_tam(image).unwrap()).sum();
-    stepped.group();
+    images[..20].iter().for_each(|image| stepped.learn_columns(0, image).unwrap());
+    let tam_updates: u64 =
+        images[..20].iter().map(|image| stepped.learn_tam(0, image).unwrap()).sum();
+    stepped.group(0);
     for epoch in 0..2 {
         for (pattern, image) in images.iter().enumerate() {
             stepped.learn_top(image, labels[pattern].into(), epoch, pattern).unwrap();

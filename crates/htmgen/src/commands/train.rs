@@ -104,12 +104,22 @@ fn report(config: &ZetaConfig, sets: &Sets, training: &Training, outcome: &mut O
     outcome.set("classes", sets.train.class_names());
     outcome.set("seconds", training.seconds);
 
-    let count = |name| training.tables.iter().find(|t| t.name == name).map_or(0, |t| t.values[0]);
-    let (columns, top_columns) = (count("level0.column_count"), count("top.column_count"));
-    let (room, top_room) = (config.levels[0].columns.capacity, config.top.capacity);
-    let learned = format!("{columns} of {room} columns, {top_columns} of {top_room} top columns");
-    outcome.row("learned", learned);
-    outcome.set("columns", columns);
+    let mean_count = |prefix: &str| {
+        let is_count = |t: &&Table| t.name.starts_with(prefix) && t.name.ends_with(".column_count");
+        let counts: Vec<_> = training.tables.iter().filter(is_count).map(|t| t.values[0]).collect();
+        (f64::from(counts.iter().sum::<i32>()) / counts.len() as f64).round() as usize
+    };
+    let levels = 0..config.levels.len();
+    let columns: Vec<_> = levels.clone().map(|at| mean_count(&format!("level{at}."))).collect();
+    let of_level = |at: usize| {
+        let each = if config.nodes(at) > 1 { " a node" } else { "" };
+        format!("{} of {} columns{each}, ", columns[at], config.levels[at].columns.capacity)
+    };
+    let (learned, top_columns) = (levels.map(of_level).collect::<String>(), mean_count("top."));
+    let top_room = config.top_capacity();
+    outcome.row("learned", format_args!("{learned}{top_columns} of {top_room} top columns"));
+    outcome.set("columns", columns[0]);
+    outcome.set("columns_by_level", columns);
     outcome.set("top_columns", top_columns);
 
     let Some(phases) = &training.phases else { return };

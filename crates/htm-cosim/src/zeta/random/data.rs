@@ -1,14 +1,13 @@
 //! Images that can be learned, and learned states that training would take long to reach.
 
+use std::ops::RangeInclusive;
+
 use anyhow::Result;
-use htm_blocks::bus::state_table::{Extent, StateTable};
-use htm_blocks::zeta::Sizes;
-use htm_config::ZetaConfig;
-use htm_model::zeta::window::element_range;
+use htm_config::{Level, TamLayout, TopKind, ZetaConfig};
+use htm_model::zeta::{belief, pcg, tam, window::element_range};
 use htm_model::{Table, ZetaModel};
 use rand::Rng;
 
-use crate::Variant;
 use crate::random::Draw;
 
 /// A few labelled pictures, of which most images are noisy copies.
@@ -54,39 +53,82 @@ fn picture(random: &mut impl Rng, config: &ZetaConfig) -> Vec<u8> {
 
 /// A core with any legal numbers in its tables.
 pub(super) fn state(random: &mut impl Rng, config: &ZetaConfig) -> Result<ZetaModel> {
-    let layouts = Sizes::new(config, Variant::Learning).state_tables();
     let mut tables = ZetaModel::new(config)?.tables();
     let mut count = 0;
     for Table { name, fields, values } in &mut tables {
-        *values = match layouts.iter().find(|layout| layout.name == *name) {
-            Some(layout) if layout.extent == Extent::Count => {
-                count = random.edgy(0..=layout.largest.unwrap_or(0) as usize);
+        let (level, table) = place(config, name);
+        let mut any = |rows: usize| numbers(random, legal(config, name), rows * *fields);
+        *values = match (table, level.map(|index| &config.levels[index])) {
+            ("column_count", level) => {
+                let capacity = level.map_or(config.top_capacity(), |it| it.columns.capacity);
+                count = match (level, config.top.kind) {
+                    (None, TopKind::Linear) => capacity * usize::from(!random.one_in(8)),
+                    _ => random.edgy(0..=capacity),
+                };
                 vec![count as i32]
             }
-            Some(layout) => rows(random, config, layout, layout.extent.rows(|_| count)),
-            None => vec![0; count * *fields],
+            ("tam", Some(level)) => laid_out(level, count, any(tam::pair_count(count))),
+            ("priors", _) => any(count.min(1)),
+            _ => any(count),
         };
     }
     ZetaModel::from_tables(config, &tables)
 }
 
-/// Legal rows of a table: of any numbers, or mostly of one, as ties and overflows need.
-pub(super) fn rows(
+/// A row that is legal in place of any other. A square TAM has none, since it is symmetric.
+pub(super) fn row(
     random: &mut impl Rng,
     config: &ZetaConfig,
-    layout: &StateTable,
-    rows: usize,
-) -> Vec<i32> {
-    let (centres, heaviest) =
-        (element_range(&config.image, &config.levels[0]), config.top.max_weight());
-    let legal = match layout.name.rsplit('.').next() {
-        Some("centres") => (*centres.start()).into()..=(*centres.end()).into(),
-        Some("columns") => 0..=config.levels[0].groups.count as i32 - 1,
-        Some("weights") => -(heaviest as i32)..=heaviest as i32,
-        _ => 0..=layout.largest.unwrap_or(layout.row.mask() as u32) as i32,
+    name: &str,
+    fields: usize,
+) -> Option<Vec<i32>> {
+    match place(config, name) {
+        (Some(level), "tam") if config.levels[level].tam.layout == TamLayout::Square => None,
+        _ => Some(numbers(random, legal(config, name), fields)),
+    }
+}
+
+fn laid_out(level: &Level, columns: usize, triangle: Vec<i32>) -> Vec<i32> {
+    let counts = triangle.into_iter().map(|count| count as u16).collect();
+    tam::Tam::from_counts(&level.tam, columns, counts).table(level.columns.capacity)
+}
+
+/// A table's level, unless it is the top node's, and the last part of its name.
+fn place<'a>(config: &ZetaConfig, name: &'a str) -> (Option<usize>, &'a str) {
+    let level = (0..config.levels.len()).find(|index| name.starts_with(&format!("level{index}.")));
+    (level, name.rsplit('.').next().unwrap_or(name))
+}
+
+fn legal(config: &ZetaConfig, name: &str) -> RangeInclusive<i32> {
+    let (index, table) = place(config, name);
+    let (top, ones) = (&config.top, |bits: u32| (1 << bits) - 1);
+    let below = || &config.levels[index.unwrap_or(config.levels.len()) - 1];
+    let most = match (table, index.map(|index| &config.levels[index])) {
+        ("centres", Some(level)) => {
+            let range = element_range(&config.image, level);
+            return (*range.start()).into()..=(*range.end()).into();
+        }
+        ("fractions", Some(level)) => ones(level.columns.fraction_bits),
+        ("seen", Some(level)) => pcg::max_seen(&level.pcg),
+        ("tam", Some(level)) => ones(level.tam.count_bits),
+        ("groups", Some(level)) => level.groups.count as u32 - 1,
+        ("penalties", Some(level)) => pcg::max_penalty(&level.pcg),
+        ("weights", Some(level)) => ones(level.pcg.weight_bits),
+        ("forgotten", _) => 1,
+        ("columns", None) if top.kind == TopKind::Nearest => belief::max_cost(below()).into(),
+        ("columns", _) => below().groups.count as u32 - 1,
+        ("priors", _) => ones(top.prior_bits),
+        ("weights", None) if top.kind == TopKind::Nearest => top.max_weight(),
+        ("weights", None) => return -(top.max_weight() as i32)..=top.max_weight() as i32,
+        _ => unreachable!("table {name} has no range"),
     };
+    0..=most as i32
+}
+
+/// Any numbers, or mostly one, as ties and overflows need.
+fn numbers(random: &mut impl Rng, legal: RangeInclusive<i32>, count: usize) -> Vec<i32> {
     let common = random.pick(&[*legal.start(), 0, *legal.end()]);
     let odds = random.pick(&[1, 1, 4, 64]);
     let value = |_| if random.one_in(odds) { random.edgy(legal.clone()) } else { common };
-    (0..rows * layout.row.lanes).map(value).collect()
+    (0..count).map(value).collect()
 }

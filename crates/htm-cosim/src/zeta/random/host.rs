@@ -14,6 +14,8 @@ use crate::random::{Conduct, Draw, Host};
 use crate::zeta::Flaw;
 use crate::zeta::family::phase_word;
 
+const LEVEL_PHASES: [Phase; 3] = [Phase::LearnColumns, Phase::LearnTam, Phase::Group];
+
 impl Conduct for ZetaConfig {
     type Source = Gallery;
 
@@ -26,7 +28,7 @@ impl Conduct for ZetaConfig {
     }
 
     fn any_row(&self, random: &mut impl Rng, layout: &StateTable) -> Option<Vec<i32>> {
-        Some(data::rows(random, self, layout, 1))
+        data::row(random, self, &layout.name, layout.row.lanes)
     }
 
     fn any_phase(host: &mut Host<Self>) -> u32 {
@@ -39,7 +41,11 @@ impl Conduct for ZetaConfig {
     fn bad_phase(host: &mut Host<Self>) -> u32 {
         let first_unknown =
             if host.board.driver.learns { Phase::ALL.len() } else { Phase::LearnColumns as usize };
-        match host.random.random_range(0..4) {
+        match host.random.random_range(0..5) {
+            4 => {
+                let level = host.random.edgy(host.config.levels.len()..=255);
+                phase_word(host.random.pick(&LEVEL_PHASES), level)
+            }
             0 => phase_word(Phase::LearnTop, host.random.edgy(host.config.top.epochs..=255)),
             1 => phase_word(Phase::Clear, host.random.edgy(1..=255)),
             2 => phase_word(Phase::Clear, 0) | 1 << host.random.random_range(3..32),
@@ -64,10 +70,13 @@ impl Conduct for ZetaConfig {
     /// The usual order of phases. A core that cannot learn is given what the model learns.
     fn train(host: &mut Host<Self>) -> Result<()> {
         if host.board.driver.learns {
-            let level = [Phase::LearnColumns, Phase::LearnTam, Phase::Group];
-            let epochs = vec![Phase::LearnTop; host.random.random_range(1..=3)];
-            return level.into_iter().chain(epochs).try_for_each(|phase| {
-                let word = in_any_epoch(host, phase);
+            for level in 0..host.config.levels.len() {
+                for phase in LEVEL_PHASES {
+                    host.run_phase(phase_word(phase, level))?;
+                }
+            }
+            return (0..host.random.random_range(1..=3)).try_for_each(|_| {
+                let word = in_any_epoch(host, Phase::LearnTop);
                 host.run_phase(word)
             });
         }
@@ -83,8 +92,12 @@ fn example(host: &mut Host<ZetaConfig>) -> (Vec<u8>, usize) {
 }
 
 fn in_any_epoch(host: &mut Host<ZetaConfig>, phase: Phase) -> u32 {
-    let last_epoch = if phase == Phase::LearnTop { host.config.top.epochs - 1 } else { 0 };
-    phase_word(phase, host.random.edgy(0..=last_epoch))
+    let choices = match phase {
+        Phase::LearnTop => host.config.top.epochs,
+        _ if LEVEL_PHASES.contains(&phase) => host.config.levels.len(),
+        _ => 1,
+    };
+    phase_word(phase, host.random.edgy(0..=choices - 1))
 }
 
 fn flaw(host: &mut Host<ZetaConfig>) -> Flaw {

@@ -8,32 +8,57 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::problems::Problems;
-use crate::{Top, TopKind, ZetaConfig};
+use crate::{BeliefFormat, Growth, Level, Scan, Top, TopKind, ZetaConfig};
 
 /// Keys that apply together: their paths, the condition in words, and whether it holds.
 type Rule = (&'static [&'static str], &'static str, bool);
 
+/// Of the keys in the rules, those that have a default.
+const OPTIONAL: [&str; 2] = ["distance", "columns.fixed"];
+
+fn level_rules(index: usize, level: &Level) -> Vec<Rule> {
+    let (is_first, is_cost) = (index == 0, level.belief.format == BeliefFormat::Cost);
+    let by_neighbours = level.groups.growth == Growth::TopNeighbours;
+    vec![
+        (&["filter", "window.pad", "distance", "columns.fixed"], "the first level", is_first),
+        (
+            &["columns.fraction_bits"],
+            "a first level without columns.fixed",
+            is_first && !level.columns.fixed,
+        ),
+        (&["scan_reach"], "a \"zigzag\" scan", level.scan == Scan::Zigzag),
+        (&["groups.neighbours", "groups.link_bits"], "\"top_neighbours\" growth", by_neighbours),
+        (&["pcg.penalty"], "the \"cost\" format", is_cost),
+        (&["pcg.weight_bits", "belief.sigma_tenths"], "the \"probability\" format", !is_cost),
+    ]
+}
+
 fn top_rules(top: &Top) -> Vec<Rule> {
+    use TopKind::{Columns, Linear, Nearest};
     let columns = &[
-        "capacity",
         "energy_step",
         "first_weight",
         "insert_margin",
         "rate_shift",
         "epochs_per_shift",
-        "parallel_matches",
         "parallel_scores",
     ];
-    let linear = &["step_halvings", "parallel_groups"];
     vec![
-        (columns, "a top of kind \"columns\"", top.kind == TopKind::Columns),
-        (linear, "a top of kind \"linear\"", top.kind == TopKind::Linear),
+        (columns, "a \"columns\" top", top.kind == Columns),
+        (&["step_halvings", "parallel_groups"], "a \"linear\" top", top.kind == Linear),
+        (&["threshold", "prior_bits"], "a \"nearest\" top", top.kind == Nearest),
+        (&["capacity", "parallel_matches"], "a \"columns\" or \"nearest\" top", top.kind != Linear),
+        (&["update_margin"], "a \"columns\" or \"linear\" top", top.kind != Nearest),
     ]
 }
 
 /// `given` is the JSON that `config` was read from.
 pub(crate) fn check(config: &ZetaConfig, given: &Value) -> Result<()> {
     let mut problems = Problems::default();
+    for (index, level) in config.levels.iter().enumerate() {
+        let (path, rules) = (format!("levels.{index}"), level_rules(index, level));
+        check_part(&given["levels"][index], &path, rules, &mut problems);
+    }
     check_part(&given["top"], "top", top_rules(&config.top), &mut problems);
     problems.into_result()
 }
@@ -42,13 +67,22 @@ fn check_part(given: &Value, path: &str, rules: Vec<Rule>, problems: &mut Proble
     for (keys, owner, applies) in rules {
         for key in keys {
             let problem = match (applies, given.pointer(&pointer(key)).is_some()) {
-                (true, false) => format!("the key is missing; {owner} needs it"),
-                (false, true) => format!("only {owner} has this key; remove it"),
+                (true, false) if !OPTIONAL.contains(key) => {
+                    format!("the key is missing; {owner} needs it")
+                }
+                (false, true) => {
+                    format!("only {owner} has this key; remove it, as --set {path}.{key}=null does")
+                }
                 _ => continue,
             };
             problems.add(&format!("{path}.{key}"), problem);
         }
     }
+}
+
+pub(crate) fn write_levels<S: Serializer>(levels: &[Level], to: S) -> Result<S::Ok, S::Error> {
+    let levels = levels.iter().enumerate();
+    to.collect_seq(levels.map(|(index, level)| applicable(level, level_rules(index, level))))
 }
 
 pub(crate) fn write_top<S: Serializer>(top: &Top, serializer: S) -> Result<S::Ok, S::Error> {
