@@ -1,4 +1,5 @@
-//! Labelled image sets: [`read`] from users' files, or drawn by the built-in [`Sdigit`].
+//! Labelled image sets: [`read`] from users' files, or drawn by the built-in [`Sdigit`] and
+//! [`Odours`]. Time series: read by [`series`], or computed by [`signals`].
 //!
 //! ```
 //! use htm_data::{ReadOptions, read};
@@ -20,12 +21,16 @@
 
 mod dataset;
 pub mod limits;
+mod odours;
 mod options;
 mod random;
 mod read;
 mod sdigit;
+pub mod series;
+pub mod signals;
 
 pub use dataset::Dataset;
+pub use odours::Odours;
 pub use options::{Known, LabelColumn, PixelRange, ReadOptions};
 pub use read::read;
 pub use sdigit::{Sdigit, Variation};

@@ -11,6 +11,10 @@ pub(crate) enum Stream {
     Holdout = 1,
     SdigitTrain = 2,
     SdigitTest = 3,
+    Odours = 4,
+    OdourTrain = 5,
+    OdourTest = 6,
+    Lorenz = 7,
 }
 
 pub(crate) struct Random(ChaCha8Rng);

@@ -18,9 +18,11 @@
 mod confusion;
 mod explorer;
 mod goals;
+pub mod nab;
 mod parallelism;
 mod search;
 mod space;
+pub mod stream;
 
 pub use confusion::{Confusion, train};
 pub use explorer::Explorer;

@@ -33,6 +33,8 @@ pub struct ModelFile {
     pub pixel_range: Option<(f64, f64)>,
     /// The mean pixel of the training images, by which their negatives are recognised.
     pub mean_pixel: Option<u8>,
+    /// What the host of a streaming core remembers: ranges, categories and its place in the series.
+    pub stream: Option<serde_json::Value>,
     /// The learned state.
     pub tables: Vec<Table>,
 }
@@ -44,6 +46,8 @@ struct Header {
     pixel_range: Option<(f64, f64)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     mean_pixel: Option<u8>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stream: Option<serde_json::Value>,
     tables: Vec<Shape>,
 }
 
@@ -103,6 +107,7 @@ impl ModelFile {
             class_names: self.class_names.clone(),
             pixel_range: self.pixel_range,
             mean_pixel: self.mean_pixel,
+            stream: self.stream.clone(),
             tables: self.tables.iter().map(shape).collect(),
         })?;
         ensure!(
@@ -144,8 +149,8 @@ impl ModelFile {
         let tables = tables.collect::<Option<_>>().context(DAMAGED)?;
         ensure!(rest.len() == CHECKSUM_BYTES, DAMAGED);
 
-        let Header { class_names, pixel_range, mean_pixel, .. } = header;
-        let file = Self { config, class_names, pixel_range, mean_pixel, tables };
+        let Header { class_names, pixel_range, mean_pixel, stream, .. } = header;
+        let file = Self { config, class_names, pixel_range, mean_pixel, stream, tables };
         file.check()?;
         Ok(file)
     }

@@ -37,6 +37,7 @@ fn saving_keeps_everything_and_replaces_only_a_model() {
         class_names: vec!["a \"b\"\n".into(), "ü".into()],
         pixel_range: Some((-14.0 / 33.0, 0.1 + 0.2)),
         mean_pixel: Some(40),
+        stream: None,
         ..bars()
     };
     second.save(&path).unwrap();

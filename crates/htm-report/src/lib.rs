@@ -16,6 +16,7 @@ mod front;
 mod heat_map;
 mod level;
 mod page;
+mod plot;
 mod scatter;
 mod tam;
 
@@ -28,6 +29,8 @@ use maud::html;
 
 use crate::level::LearnedLevel;
 use crate::page::{count, listing, page, tile};
+
+pub use plot::Plot;
 
 /// What every report starts with.
 pub const MARK: &str = "<!DOCTYPE html>\n<!-- Written by htmgen -->\n";

@@ -32,46 +32,64 @@ impl Axis {
         axis
     }
 
-    fn range(&self) -> (f64, f64) {
+    /// An axis for a line, which keeps only the extremes.
+    pub fn spanning(values: impl Iterator<Item = f64>, may_be_logarithmic: bool) -> Axis {
+        let ends = values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        Axis::new("", ends.unwrap_or([0.0, 1.0]).into_iter(), may_be_logarithmic)
+    }
+
+    pub fn range(&self) -> (f64, f64) {
         let values = self.values.iter();
         values.fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)))
     }
 
     /// Where a value lies, from 0 at the lowest dot to 1 at the highest.
-    fn share(&self, value: f64) -> f64 {
+    pub fn share(&self, value: f64) -> f64 {
         let (low, high) = self.range();
         match self.is_logarithmic {
             _ if low == high => 0.5,
             true => (value / low).ln() / (high / low).ln(),
-            false => (value - low) / (high - low),
+            false => (value / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0),
         }
     }
 
     /// Leaves room for the outermost dots.
-    fn place(&self, value: f64, from: f64, to: f64) -> f64 {
+    pub fn place(&self, value: f64, from: f64, to: f64) -> f64 {
         short(from + (to - from) * (0.05 + 0.9 * self.share(value)))
     }
 
     /// Round values among the dots.
-    fn ticks(&self) -> Vec<f64> {
+    pub fn ticks(&self) -> Vec<f64> {
         let (low, high) = self.range();
         let mut round =
-            (-3..=12).flat_map(|power| [1.0, 2.0, 5.0].map(|lead| lead * 10f64.powi(power)));
+            (-300..=307).flat_map(|power| [1.0, 2.0, 5.0].map(|lead| lead * 10f64.powi(power)));
         let ticks: Vec<_> = if self.is_logarithmic {
             round.step_by(if high > 2000.0 * low { 3 } else { 1 }).collect()
         } else {
-            let step = round.find(|step| (high - low) / step <= MOST_TICKS).unwrap_or(high);
+            let step = round.find(|step| high / step - low / step <= MOST_TICKS).unwrap_or(high);
             (0..=MOST_TICKS as u8 + 1)
                 .map(|n| ((low / step).floor() + f64::from(n)) * step)
                 .collect()
         };
         let is_shown = |&tick: &f64| (-0.05..=1.05).contains(&self.share(tick));
-        if low == high { vec![low] } else { ticks.into_iter().filter(is_shown).collect() }
+        if low == high {
+            vec![format!("{low:.3e}").parse().unwrap_or(low)]
+        } else {
+            ticks.into_iter().filter(is_shown).collect()
+        }
     }
 }
 
-fn label(value: f64) -> String {
-    if value >= 1000.0 { count(value) } else { ((value * 1e3).round() / 1e3).to_string() }
+pub fn label(value: f64) -> String {
+    // Twelve digits drop what multiplying by a step adds.
+    let value = format!("{value:.11e}").parse().unwrap_or(value) + 0.0;
+    match value.abs() {
+        1e3..1e8 if value.fract() == 0.0 => {
+            format!("{}{}", if value < 0.0 { "-" } else { "" }, count(value))
+        }
+        0.0 | 1e-4..1e8 => value.to_string(),
+        _ => format!("{value:e}"),
+    }
 }
 
 /// `dots` gives each dot's link target and tooltip.

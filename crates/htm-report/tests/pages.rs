@@ -51,6 +51,7 @@ fn a_model_page_draws_every_column_and_counts_its_mistakes() {
         class_names,
         pixel_range: None,
         mean_pixel: None,
+        stream: None,
         tables,
     };
     let confusion = Confusion { rows: vec![vec![5, 3], vec![0, 2]] };
@@ -91,6 +92,7 @@ fn the_largest_model_makes_a_modest_page() {
         class_names,
         pixel_range: None,
         mean_pixel: None,
+        stream: None,
         tables,
     };
     let rows = (0..256).map(|row| (0..256).map(|at| noise(256 * row + at).pow(3) >> 20).collect());

@@ -8,4 +8,6 @@ mod pictures;
 mod refusals;
 mod samples;
 mod sdigit;
+mod series;
+mod signals;
 mod splits;

@@ -31,6 +31,7 @@ pub fn trained_on(config: &Config, data: &Dataset) -> Result<ModelFile> {
         class_names: data.class_names().to_vec(),
         pixel_range: Some((-1.0, 1.0)),
         mean_pixel: None,
+        stream: None,
         tables: model.tables(),
     })
 }

@@ -125,6 +125,7 @@ fn train_and_test(config: Config, data: TestArgs, source: &str) -> Result<(Model
             class_names,
             pixel_range: None,
             mean_pixel: None,
+            stream: None,
             tables: model.tables(),
         },
         test,

@@ -59,6 +59,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         class_names: sets.train.class_names().to_vec(),
         pixel_range: (!sets.built_in).then_some((lo, hi)),
         mean_pixel: Some(sets.train.mean_pixel()),
+        stream: None,
         tables: training.tables,
     };
     args.out.as_deref().map(|path| model.save(path)).transpose()?;

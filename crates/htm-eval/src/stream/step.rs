@@ -1,0 +1,65 @@
+//! A row, made ready for a core.
+
+use htm_data::series::Cell;
+use htm_model::cla::Input;
+
+/// Something that is odd about a row. The row is a step all the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Note {
+    /// A field has no value.
+    Missing,
+    /// A number lies outside its field's range.
+    Clipped,
+    /// A category or a label came after all places were taken.
+    Unknown,
+    /// The timestamp is that of the row before.
+    Repeated,
+    /// The timestamp is earlier than that of the row before.
+    Backward,
+}
+
+impl Note {
+    /// One word, for a table.
+    pub fn name(self) -> &'static str {
+        match self {
+            Note::Missing => "missing",
+            Note::Clipped => "clipped",
+            Note::Unknown => "unknown",
+            Note::Repeated => "repeated",
+            Note::Backward => "backward",
+        }
+    }
+
+    /// What such rows have, and what became of them.
+    pub fn outcome(self) -> &'static str {
+        match self {
+            Note::Missing => "a missing value; the core held the one before",
+            Note::Clipped => "a value outside its range, taken as the nearer end",
+            Note::Unknown => "a category or label that the config has no room for",
+            Note::Repeated => "a repeated timestamp, taken as the next step",
+            Note::Backward => "a timestamp that goes back, taken as the next step",
+        }
+    }
+}
+
+/// One row of a series.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// Counts from 1, and goes on when a run is resumed.
+    pub index: u64,
+    /// As written, or nothing.
+    pub timestamp: String,
+    /// The first field, as it was read.
+    pub value: Cell,
+    /// What the core takes.
+    pub input: Input,
+    /// What is odd about it.
+    pub notes: Vec<Note>,
+}
+
+impl Step {
+    /// The first field, if it is a number.
+    pub fn number(&self) -> Option<f64> {
+        if let Cell::Number(value) = self.value { Some(value) } else { None }
+    }
+}

@@ -1,0 +1,4 @@
+//! The tests of `htm-eval`.
+
+mod search;
+mod stream;
