@@ -111,6 +111,7 @@ fn memory(random: &mut impl Rng, active: usize) -> Memory {
         increment: random.mostly(1..=4, 15) - u8::from(random.one_in(12)),
         decrement: random.mostly(0..=3, 15),
         punishment: random.mostly(0..=3, 15),
+        protect: random.one_in(2),
         parallel_segments: random.mostly(1..=segments.min(5), segments.min(16)),
     }
 }
