@@ -9,7 +9,8 @@ use serde_json::Value;
 
 pub(crate) fn parse(text: &str) -> Result<Value> {
     let text = text.trim_start_matches('\u{feff}');
-    let mut value = serde_json::from_str(text).context("it is not strict JSON")?;
+    let mut value = serde_json::from_str(text)
+        .context("it is not strict JSON, which has no comments, trailing commas or NaN")?;
     serde_json::from_str::<UniqueKeys>(text)?;
     make_integers(&mut value);
     Ok(value)

@@ -3,6 +3,8 @@
 use std::fs;
 
 use htm_model::{ModelFile, Table, ZetaModel};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
 /// Written by the first release, from one upright and one flat bar. Never regenerate it.
@@ -102,4 +104,40 @@ fn tables_must_fit_the_config() {
         assert_refused(edited(&|tables| drop(tables.remove(index))), &table.name);
     }
     assert_refused(edited(&|tables| tables.push(Table::new("extra", 1, []))), "no part of");
+}
+
+/// The checksum is made to fit, so that the damage reaches the checks behind it.
+#[test]
+fn a_forged_file_is_refused_or_works() {
+    let content = &VERSION_1[..VERSION_1.len() - 32];
+    let length = u32::from_le_bytes(content[12..16].try_into().unwrap()) as usize;
+    let (header, values) = content[16..].split_at(length);
+    let digits: Vec<_> = (0..length).filter(|&at| header[at].is_ascii_digit()).collect();
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let (mut accepted, mut refused) = (0, 0);
+    for _ in 0..3000 {
+        let (mut header, mut values) = (header.to_vec(), values.to_vec());
+        let forged: i32 = rng.random::<i32>() >> rng.random_range(12..32);
+        if rng.random() {
+            let at = digits[rng.random_range(0..digits.len())];
+            header.splice(at..=at, forged.unsigned_abs().to_string().bytes());
+        } else {
+            let words = values.as_chunks_mut().0;
+            words[rng.random_range(0..words.len())] = forged.to_le_bytes();
+        }
+        let length = (header.len() as u32).to_le_bytes();
+        let mut bytes = [&content[..12], &length, &header, &values].concat();
+        bytes.extend(Sha256::digest(&bytes));
+        let Ok(file) = ModelFile::from_bytes(&bytes) else {
+            refused += 1;
+            continue;
+        };
+        let model = file.zeta().unwrap();
+        let config = model.config();
+        let image: Vec<u8> =
+            (0..config.image.width * config.image.height).map(|_| rng.random()).collect();
+        assert_eq!(model.classify(&image).unwrap().scores.len(), config.classes);
+        accepted += 1;
+    }
+    assert!(accepted > 100 && refused > 100, "{accepted} accepted, {refused} refused");
 }

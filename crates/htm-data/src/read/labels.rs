@@ -10,7 +10,11 @@ use crate::ReadOptions;
 use crate::limits::MAX_CLASSES;
 
 /// What programs write for a value that they lack.
-const MISSING: [&str; 6] = ["", "nan", "NaN", "NA", "N/A", "#N/A"];
+const MISSING: [&str; 7] = ["", "nan", "NaN", "NA", "N/A", "n/a", "#N/A"];
+/// These can name a class, but not one among numbers.
+const NO_NUMBER: [&str; 5] = ["null", "none", "inf", "-inf", "infinity"];
+/// Labels are numbers if no more than this share of them is text.
+const STRAY_SHARE: f64 = 0.05;
 
 /// A column of labels, each spelling stored once.
 pub(super) struct Labels {
@@ -68,6 +72,9 @@ impl Labels {
             .as_ref()
             .map_or_else(|| sorted(&names), |known| known.class_names.clone());
         self.refuse_lookalikes(&names)?;
+        if options.known.is_none() && self.text_share() <= STRAY_SHARE {
+            self.each_spelling(refuse_spoilt_number)?;
+        }
         let capacity = options.max_classes.min(MAX_CLASSES);
         ensure!(
             classes.len() <= capacity,
@@ -150,6 +157,21 @@ fn class_name(field: &[u8], offset: Option<i32>) -> Result<String> {
         (None, 0) => Ok(text.nfc().collect()),
         (None, _) => bail!("--label-offset cannot be added to the label {}", quote(field)),
     }
+}
+
+/// Among numbers, "blank" may be a class, but "6?" and "#DIV/0!" are cells gone wrong.
+fn refuse_spoilt_number(field: &[u8]) -> Result<()> {
+    let text = String::from_utf8_lossy(field).trim().to_lowercase();
+    let is_spreadsheet_error = text.starts_with('#') && text.ends_with(['!', '?']);
+    ensure!(
+        number(field).is_some_and(f64::is_finite)
+            || !(is_spreadsheet_error
+                || text.contains(char::is_numeric)
+                || NO_NUMBER.contains(&&*text)),
+        "the label {} stands among numbers and is not one; correct it, or give its class a name of letters",
+        quote(field)
+    );
+    Ok(())
 }
 
 fn sorted(names: &[String]) -> Vec<String> {

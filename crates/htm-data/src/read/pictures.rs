@@ -92,7 +92,7 @@ impl Listing {
     }
 }
 
-/// Grey values from 0 to 255, as the picture looks on a white page.
+/// Grey values from 0 to 255, or to 65535 if the pixel range needs 16 bits, as the picture looks on a white page.
 fn decode(file: impl BufRead + Seek, options: &ReadOptions) -> Result<Vec<f32>> {
     let mut decoder = Decoder::new_with_limits(file, png::Limits { bytes: MAX_PICTURE_BYTES });
     decoder.set_transformations(Transformations::EXPAND);
@@ -118,7 +118,9 @@ fn decode(file: impl BufRead + Seek, options: &ReadOptions) -> Result<Vec<f32>> 
             || !pixels().any(is_see_through),
         "the picture is white on a transparent ground, which counts as white; give it a dark ground"
     );
-    Ok(greys)
+    let range = options.pixel_range.or(options.known.as_ref().map(|known| known.pixel_range));
+    let is_deep = range.is_some_and(|range| range.lo.max(range.hi) > 256.0);
+    Ok(if is_deep { greys.iter().map(|grey| (grey * 257.0).round()).collect() } else { greys })
 }
 
 fn grey_and_opacity(pixel: &[f32]) -> (f32, f32) {

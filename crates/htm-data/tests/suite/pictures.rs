@@ -114,3 +114,17 @@ fn no_picture_is_lost_or_misread_in_silence() {
     }
     assert_refused(read(folder(grey).path(), &ReadOptions::new(4, 4, 10)), &["0/0.PNG", "8x8"]);
 }
+
+#[test]
+fn a_pixel_range_may_be_given_in_sixteen_bit_values() {
+    for top in [65535, 4095] {
+        let deep = |&grey: &u8| ((u32::from(grey) * top / 255) as u16).to_be_bytes();
+        let folder = folder(|image| {
+            png(ColorType::Grayscale, BitDepth::Sixteen, image.iter().flat_map(deep))
+        });
+        let range = PixelRange::new(0.0, top.into()).unwrap();
+        let given = ReadOptions { pixel_range: Some(range), ..options() };
+        assert_same_pictures(&read(folder.path(), &given).unwrap());
+        assert_same_pictures(&read(folder.path(), &test_options(range)).unwrap());
+    }
+}

@@ -96,3 +96,19 @@ fn idx_labels_must_match_their_images() {
         assert_refused(read_files(&files, &options()), &["a-labels", cause]);
     }
 }
+
+#[test]
+fn a_spoilt_label_among_numbers_makes_no_class() {
+    let read = |label: &str| {
+        let text =
+            format!("label,p0,p1,p2\n{}{label},0,9,255\n", "6,0,9,255\n7,255,9,0\n".repeat(10));
+        read_bytes(text, &ReadOptions::new(3, 1, 10))
+    };
+    for label in ["#DIV/0!", "#NAME?", "inf", "NULL", "about 6", "6?", "\u{ff16}"] {
+        assert_refused(read(label), &["line 22", "among numbers"]);
+    }
+    assert_refused(read("n/a"), &["line 22", "missing"]);
+    for label in ["blank", "+", "#"] {
+        assert!(read(label).unwrap().class_names().contains(&label.to_owned()));
+    }
+}
