@@ -30,7 +30,7 @@ use htm_config::Config;
 use serde::{Deserialize, Serialize};
 
 pub use budget::{BlockEstimate, Budget, MAX_MODULE_BITS, TOP_BLOCK};
-pub use cycles::{Cycles, Phase};
+pub use cycles::{Cycles, Phase, Steps};
 pub use energy::Energy;
 pub use limits::{Limits, parse_area, parse_count, parse_memory};
 pub use memory::{LUTS_PER_LUT_RAM, Memories, MemoryEstimate};

@@ -21,7 +21,7 @@ pub struct Mismatch {
 pub struct Place {
     /// The phase that it last asked for, or whose learned state it is reading.
     pub phase: String,
-    /// From 0 in each phase: the image whose result is due, or else the one being sent.
+    /// From 0 in each phase: the image or step whose result is due, or else the one being sent.
     pub sample: Option<usize>,
     /// The table and row of learned state that it is reading or writing.
     pub row: Option<(String, usize)>,
@@ -44,9 +44,9 @@ pub enum Fault {
         /// The part of the result packet.
         field: String,
         /// The model's value.
-        model: u32,
+        model: i64,
         /// The core's.
-        rtl: u32,
+        rtl: i64,
     },
     /// The learned state differs from the model's.
     State {

@@ -25,6 +25,11 @@ use rust_hdl::prelude::*;
 
 use crate::pin::{Input, Output};
 
+/// The packets and registers of a streaming core; those at the top are an image classifier's.
+pub mod cla {
+    pub use htm_blocks::cla::{packets, registers};
+}
+
 /// A byte address on the AXI4-Lite port.
 pub type Address = Bits<{ ADDRESS_BITS as usize }>;
 
@@ -116,8 +121,11 @@ impl<const IN: usize, const OUT: usize> HtmCore<IN, OUT> {
     /// Fails if `IN` and `OUT` are not the widths of the config's streams.
     pub fn new(config: &Config, variant: Variant) -> Result<Self> {
         let design = htm_blocks::core_design(config, variant)?;
-        let zeta = config.zeta()?;
-        let (input, output) = (8 * zeta.bus.pixels_per_beat, 8 * zeta.bus.result_bytes_per_beat);
+        let [input, output] = match config {
+            Config::Zeta(zeta) => [zeta.bus.pixels_per_beat, zeta.bus.result_bytes_per_beat],
+            Config::Cla(cla) => [cla.bus.input_bytes_per_beat, cla.bus.result_bytes_per_beat],
+        }
+        .map(|bytes| 8 * bytes);
         ensure!(
             (IN, OUT) == (input, output),
             "the config's bus needs HtmCore<{input}, {output}>, not HtmCore<{IN}, {OUT}>"

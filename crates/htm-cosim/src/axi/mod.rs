@@ -218,6 +218,11 @@ impl Bus {
         Watchdog(self.unhindered)
     }
 
+    /// The cycles of that wait in which the host held neither stream up.
+    pub fn waited(&self, watchdog: Watchdog) -> u64 {
+        self.unhindered - watchdog.0
+    }
+
     /// Fails if that wait has become a hang.
     pub fn watch(&self, watchdog: Watchdog, waiting_for: &'static str) -> Result<()> {
         let cycles = self.unhindered - watchdog.0.max(self.unhindered_at_beat);

@@ -76,7 +76,7 @@ pub(crate) struct Expected {
     /// The word in PHASE.
     pub phase: u32,
     /// Packets of this phase, and those of them that were well formed.
-    samples: usize,
+    pub samples: usize,
     pub patterns: usize,
     pub events: u32,
     pub irq_enable: u32,

@@ -46,6 +46,11 @@ pub(crate) trait Conduct: Family {
 
     /// Makes a fresh core learn something.
     fn train(host: &mut Host<Self>) -> Result<()>;
+
+    /// Holds a core in any state to the cycles that its family declares.
+    fn check_timing(_host: &mut Host<Self>) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub(crate) struct Host<'a, F: Conduct> {
@@ -208,6 +213,7 @@ impl<F: Conduct> Host<'_, F> {
 
     fn load_any_state(&mut self) -> Result<()> {
         self.write_any_state()?;
+        F::check_timing(self)?;
         self.run_phase(ANSWER)?;
         self.any_phase_of_packets()?;
         self.check_all()

@@ -29,6 +29,14 @@ pub(crate) trait Draw: Rng {
         if self.one_in(12) { self.edgy(*usual.start()..=most) } else { self.edgy(usual) }
     }
 
+    /// Any numbers in `legal`, or mostly one of them, as ties and overflows need.
+    fn numbers(&mut self, legal: RangeInclusive<i32>, count: usize) -> Vec<i32> {
+        let common = self.pick(&[*legal.start(), 0, *legal.end()]);
+        let odds = self.pick(&[1, 1, 4, 64]);
+        let value = |_| if self.one_in(odds) { self.edgy(legal.clone()) } else { common };
+        (0..count).map(value).collect()
+    }
+
     fn one_in(&mut self, odds: u32) -> bool {
         self.random_ratio(1, odds)
     }

@@ -136,7 +136,11 @@ impl<F: Conduct> Host<'_, F> {
         }
         // A row that lacks its last word is not stored.
         for _ in 1..layout.words_per_row() {
-            self.board.driver.bus.write(STATE_DATA, self.random.random())?;
+            let word: u32 = self.random.random();
+            self.board
+                .driver
+                .bus
+                .write(STATE_DATA, layout.largest.map_or(word, |most| word % (most + 1)))?;
         }
         self.board.driver.bus.write(STATE_ROW, row as u32)?;
         for word in layout.pack(fields) {

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
-use htm_config::{Config, ZetaConfig};
+use htm_config::{ClaConfig, Config, ZetaConfig};
 use netlist_sim::Coverage;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -28,14 +28,38 @@ pub use shard::Shard;
 pub use summary::{Outcome, Summary};
 
 use crate::random::exercise;
-use crate::zeta::random;
-use crate::{BuildOptions, Core, EngineKind, Report, RunOptions, Variant};
+use crate::{BuildOptions, Core, EngineKind, Report, RunOptions, Variant, cla, zeta};
+
+/// The family of a regression's random cores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// Image classifiers.
+    Zeta,
+    /// Streaming cores.
+    Cla,
+}
+
+impl Family {
+    fn config(self, random: &mut impl Rng) -> Config {
+        match self {
+            Family::Zeta => Config::Zeta(zeta::random::config(random)),
+            Family::Cla => Config::Cla(cla::random::config(random)),
+        }
+    }
+
+    fn variant(self, random: &mut impl Rng) -> Variant {
+        let only_infers = self == Family::Zeta && random.random_ratio(1, 6);
+        if only_infers { Variant::InferenceOnly } else { Variant::Learning }
+    }
+}
 
 /// What to run.
 #[derive(Clone)]
 pub struct Regression<'a> {
     /// With its index, it decides a case.
     pub seed: u64,
+    /// Which cores are drawn.
+    pub family: Family,
     /// Runs the random cores under Verilator too, in lock step with the simulator.
     pub verilator: bool,
     /// Every case runs on this core, as it was built, and not on a random one.
@@ -47,9 +71,16 @@ pub struct Regression<'a> {
 }
 
 impl Regression<'_> {
-    /// Random cores on both engines, without waveforms.
+    /// Random zeta cores on both engines, without waveforms.
     pub fn new(seed: u64) -> Self {
-        Self { seed, verilator: true, core: None, waveforms: None, replay_arguments: Vec::new() }
+        Self {
+            seed,
+            family: Family::Zeta,
+            verilator: true,
+            core: None,
+            waveforms: None,
+            replay_arguments: Vec::new(),
+        }
     }
 
     /// Runs the cases of these indices on all of rayon's threads, calling `finished` after each.
@@ -77,7 +108,7 @@ impl Regression<'_> {
         let (stimuli, pauses) = (random.random(), random.random_ratio(3, 4));
         let (config, variant) = match self.core {
             Some(core) => (core.config().clone(), core.options().variant),
-            None => (Config::Zeta(random::config(&mut random)), variant(&mut random)),
+            None => (self.family.config(&mut random), self.family.variant(&mut random)),
         };
         let name = format!("regress-{}-{index}.vcd", self.seed);
         let waveform = self.waveforms.as_ref().map(|folder| folder.join(name));
@@ -96,7 +127,10 @@ impl Regression<'_> {
     }
 
     fn check(&self, config: &Config, variant: Variant, options: &RunOptions) -> Result<Report> {
-        let run = |core| exercise::<ZetaConfig>(core, options);
+        let run = |core| match config {
+            Config::Zeta(_) => exercise::<ZetaConfig>(core, options),
+            Config::Cla(_) => exercise::<ClaConfig>(core, options),
+        };
         if let Some(core) = self.core {
             return run(core);
         }
@@ -108,6 +142,7 @@ impl Regression<'_> {
     fn replay(&self, index: usize) -> Result<String> {
         let (seed, index) = (self.seed.to_string(), index.to_string());
         let words = (["htmgen", "regress"].into_iter())
+            .chain((self.core.is_none() && self.family == Family::Cla).then_some("--family=cla"))
             .chain(self.replay_arguments.iter().map(String::as_str))
             .chain(["--seed", &seed, "--case", &index]);
         Ok(shlex::try_join(words)?)
@@ -116,16 +151,12 @@ impl Regression<'_> {
 
 /// A small legal zeta config, drawn as a regression draws its own.
 pub fn random_config(seed: u64) -> Config {
-    Config::Zeta(random::config(&mut ChaCha8Rng::seed_from_u64(seed)))
+    Family::Zeta.config(&mut ChaCha8Rng::seed_from_u64(seed))
 }
 
 /// The same for the cla family.
 pub fn random_cla_config(seed: u64) -> Config {
-    Config::Cla(crate::cla::random::config(&mut ChaCha8Rng::seed_from_u64(seed)))
-}
-
-fn variant(random: &mut impl Rng) -> Variant {
-    if random.random_ratio(1, 6) { Variant::InferenceOnly } else { Variant::Learning }
+    Family::Cla.config(&mut ChaCha8Rng::seed_from_u64(seed))
 }
 
 fn is_missing_tool(error: &anyhow::Error) -> bool {

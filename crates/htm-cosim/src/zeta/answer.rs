@@ -53,7 +53,7 @@ impl Answer {
             Some(field) => field.name.to_owned(),
             None => format!("belief in class {}", at - HEADER.len()),
         };
-        Err(Fault::Result { field, model, rtl })
+        Err(Fault::Result { field, model: model.into(), rtl: rtl.into() })
     }
 
     /// The fields of [`HEADER`], then the beliefs.

@@ -2,7 +2,6 @@
 
 use anyhow::{Result, ensure};
 use htm_config::ClaConfig;
-use htm_config::cla::Encoder;
 
 use super::anomaly::Detector;
 use super::classifier::Classifier;
@@ -60,7 +59,7 @@ impl ClaModel {
 
     /// Takes one row of the stream. It fails, changing nothing, if the values do not fit the fields.
     pub fn step(&mut self, input: &Input) -> Result<&Output> {
-        self.check(input)?;
+        input.check(&self.config)?;
         let Self { config, history, output, set_inputs, active_columns, .. } = self;
         let is_gap = input.values[0] == Value::Missing;
         let learns = input.learn && !is_gap;
@@ -95,23 +94,6 @@ impl ClaModel {
             }
         }
         Ok(output)
-    }
-
-    fn check(&self, input: &Input) -> Result<()> {
-        let (given, fields) = (input.values.len(), self.config.fields.len());
-        ensure!(given == fields, "a step has {given} values for {fields} fields");
-        for (index, (value, field)) in input.values.iter().zip(&self.config.fields).enumerate() {
-            let bits = field.buckets;
-            match (value, field.encoder()) {
-                (Value::Missing, _) => {}
-                (_, Encoder::Raw) => ensure!(
-                    matches!(value, Value::Bits(given) if given.len() == bits),
-                    "field {index} takes {bits} bits"
-                ),
-                _ => ensure!(matches!(value, Value::Word(_)), "field {index} takes a word"),
-            }
-        }
-        Ok(())
     }
 
     /// The input bits that the encoders set in the last step that this value made.

@@ -1,7 +1,8 @@
 //! What a step takes and gives.
 
 use anyhow::{Result, ensure};
-use htm_config::cla::Layer;
+use htm_config::ClaConfig;
+use htm_config::cla::{Encoder, Layer};
 
 use crate::Table;
 use crate::table::TableReader;
@@ -39,6 +40,24 @@ impl Input {
     /// The same, from a word for each field.
     pub fn words(words: &[u16]) -> Self {
         Self::new(words.iter().copied().map(Value::Word).collect())
+    }
+
+    /// Fails if the values do not fit the config's fields.
+    pub fn check(&self, config: &ClaConfig) -> Result<()> {
+        let (given, fields) = (self.values.len(), config.fields.len());
+        ensure!(given == fields, "a step has {given} values for {fields} fields");
+        for (index, (value, field)) in self.values.iter().zip(&config.fields).enumerate() {
+            let bits = field.buckets;
+            match (value, field.encoder()) {
+                (Value::Missing, _) => {}
+                (_, Encoder::Raw) => ensure!(
+                    matches!(value, Value::Bits(given) if given.len() == bits),
+                    "field {index} takes {bits} bits"
+                ),
+                _ => ensure!(matches!(value, Value::Word(_)), "field {index} takes a word"),
+            }
+        }
+        Ok(())
     }
 }
 

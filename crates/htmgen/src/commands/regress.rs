@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
+use clap::ValueEnum;
 use htm_config::Config;
-use htm_cosim::regress::{Regression, Shard, Summary};
+use htm_cosim::regress::{self, Regression, Shard, Summary};
 use htm_cosim::{BuildOptions, Core, Coverage, EngineKind, Variant};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -20,10 +21,21 @@ use crate::output::{Kind, Meter, Outcome, OutputFile};
 /// Cycles in a typical case, which decide how a given core is compiled.
 const CASE_CYCLES: u64 = 100_000;
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Family {
+    /// Image classifiers
+    Zeta,
+    /// Streaming cores
+    Cla,
+}
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Run every case on this preset or JSON file [default: a random config for each]
     config: Option<PathBuf>,
+    /// The family of the random configs
+    #[arg(long, value_enum, ignore_case = true, default_value = "zeta", conflicts_with = "config")]
+    family: Family,
     /// Override a key of the config, as in top.epochs=3; may be repeated
     #[arg(long, value_name = "KEY=VALUE", requires = "config")]
     set: Vec<String>,
@@ -93,6 +105,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     let core = args.given_core(total)?;
     let regression = Regression {
         seed: args.seed,
+        family: match args.family {
+            Family::Zeta => regress::Family::Zeta,
+            Family::Cla => regress::Family::Cla,
+        },
         verilator: !args.sim_only,
         core: core.as_ref(),
         waveforms: Some(waveforms.path().to_owned()),

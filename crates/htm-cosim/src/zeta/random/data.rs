@@ -57,7 +57,7 @@ pub(super) fn state(random: &mut impl Rng, config: &ZetaConfig) -> Result<ZetaMo
     let mut count = 0;
     for Table { name, fields, values } in &mut tables {
         let (level, table) = place(config, name);
-        let mut any = |rows: usize| numbers(random, legal(config, name), rows * *fields);
+        let mut any = |rows: usize| random.numbers(legal(config, name), rows * *fields);
         *values = match (table, level.map(|index| &config.levels[index])) {
             ("column_count", level) => {
                 let capacity = level.map_or(config.top_capacity(), |it| it.columns.capacity);
@@ -84,7 +84,7 @@ pub(super) fn row(
 ) -> Option<Vec<i32>> {
     match place(config, name) {
         (Some(level), "tam") if config.levels[level].tam.layout == TamLayout::Square => None,
-        _ => Some(numbers(random, legal(config, name), fields)),
+        _ => Some(random.numbers(legal(config, name), fields)),
     }
 }
 
@@ -123,12 +123,4 @@ fn legal(config: &ZetaConfig, name: &str) -> RangeInclusive<i32> {
         _ => unreachable!("table {name} has no range"),
     };
     0..=most as i32
-}
-
-/// Any numbers, or mostly one, as ties and overflows need.
-fn numbers(random: &mut impl Rng, legal: RangeInclusive<i32>, count: usize) -> Vec<i32> {
-    let common = random.pick(&[*legal.start(), 0, *legal.end()]);
-    let odds = random.pick(&[1, 1, 4, 64]);
-    let value = |_| if random.one_in(odds) { random.edgy(legal.clone()) } else { common };
-    (0..count).map(value).collect()
 }

@@ -1,6 +1,6 @@
 //! An estimate as tables and lines.
 
-use htm_budget::{Budget, Cycles, Estimate};
+use htm_budget::{Budget, Cycles, Estimate, Steps};
 
 use crate::output::{Outcome, table};
 
@@ -22,7 +22,25 @@ pub fn report(Estimate { budget, cycles }: &Estimate, outcome: &mut Outcome) {
         let hard = format!("{rams} block RAMs, {multipliers} multipliers");
         outcome.row("resources", format_args!("{soft}, {hard} (calculated)"));
     }
-    report_cycles(cycles, outcome);
+    match &cycles.steps {
+        Some(steps) => report_steps(cycles, steps, outcome),
+        None => report_cycles(cycles, outcome),
+    }
+}
+
+fn report_steps(cycles: &Cycles, steps: &Steps, outcome: &mut Outcome) {
+    let Steps {
+        cycles_per_step: each,
+        least_cycles_per_step: least,
+        most_cycles_per_step: most,
+        clear_cycles,
+    } = steps;
+    let bounds = format!("never under {least} or over {most} (calculated)");
+    outcome.row("step", format_args!("typically {each} cycles with a full pool; {bounds}"));
+    let (rate, clock_mhz) = (cycles.inferences_per_second, cycles.clock_mhz);
+    outcome
+        .row("throughput", format_args!("{rate:.0} steps a second, if it meets {clock_mhz} MHz"));
+    outcome.row("power-up", format_args!("at most {clear_cycles} cycles (calculated)"));
 }
 
 fn memories(budget: &Budget) -> String {
