@@ -1,5 +1,6 @@
 //! The model against a plain restatement of the algorithm, and at the edges of its definition.
 
+mod cla;
 mod plain;
 
 use htm_config::{Config, ZetaConfig};
