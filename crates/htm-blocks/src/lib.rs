@@ -35,28 +35,50 @@ pub enum Variant {
 
 /// The whole core of a config.
 pub fn core_design(config: &Config, variant: Variant) -> Result<Design> {
-    config.validate()?;
-    let zeta = config.zeta()?;
-    Design::new(&zeta.name, zeta::core::build(&Sizes::new(zeta, variant), config.id())?)
+    check(config, variant)?;
+    let top = match config {
+        Config::Zeta(zeta) => zeta::core::build(&Sizes::new(zeta, variant), config.id()),
+        Config::Cla(cla) => cla::core::build(&cla::Sizes::new(cla), config.id()),
+    };
+    Design::new(config.name(), top?)
 }
 
 /// The names of the core's blocks, for [`block_design`].
 pub fn block_names(config: &Config, variant: Variant) -> Vec<&'static str> {
-    let Ok(zeta) = config.zeta() else { return Vec::new() };
-    let sizes = Sizes::new(zeta, variant);
-    Block::ALL.into_iter().filter(|(block, _)| block.is_in(&sizes)).map(|(_, name)| name).collect()
+    match config {
+        Config::Zeta(zeta) => {
+            let sizes = Sizes::new(zeta, variant);
+            let blocks = Block::ALL.into_iter().filter(|(block, _)| block.is_in(&sizes));
+            blocks.map(|(_, name)| name).collect()
+        }
+        Config::Cla(cla) => cla::block::names(&cla::Sizes::new(cla)),
+    }
 }
 
 /// One block of the core, alone.
 pub fn block_design(config: &Config, variant: Variant, name: &str) -> Result<Design> {
-    config.validate()?;
-    let zeta = config.zeta()?;
-    let (sizes, wanted) = (Sizes::new(zeta, variant), name.to_lowercase().replace('-', "_"));
-    match Block::ALL.into_iter().find(|(block, name)| *name == wanted && block.is_in(&sizes)) {
-        Some((block, _)) => Design::new(&zeta.name, block.build(&sizes)?),
+    check(config, variant)?;
+    let wanted = name.to_lowercase().replace('-', "_");
+    let block = match config {
+        Config::Zeta(zeta) => {
+            let sizes = Sizes::new(zeta, variant);
+            let is_wanted = |(block, name): &(Block, &str)| *name == wanted && block.is_in(&sizes);
+            Block::ALL.into_iter().find(is_wanted).map(|(block, _)| block.build(&sizes))
+        }
+        Config::Cla(cla) => cla::block::build(&cla::Sizes::new(cla), &wanted),
+    };
+    match block {
+        Some(block) => Design::new(config.name(), block?),
         None => bail!(
             "this core has no block `{name}`; its blocks are {}",
             block_names(config, variant).join(", ")
         ),
     }
+}
+
+fn check(config: &Config, variant: Variant) -> Result<()> {
+    if matches!(config, Config::Cla(_)) && variant == Variant::InferenceOnly {
+        bail!("a cla core has no inference-only form; send it steps with `learn` off instead");
+    }
+    config.validate()
 }

@@ -1,7 +1,7 @@
 //! Every preset builds, whole and block by block.
 
 use htm_blocks::{Variant, block_design, block_names, core_design};
-use htm_config::{Config, zeta_presets};
+use htm_config::{Config, cla_presets, zeta_presets};
 
 #[test]
 fn a_core_is_made_of_exactly_its_listed_blocks() {
@@ -15,6 +15,18 @@ fn a_core_is_made_of_exactly_its_listed_blocks() {
                 let block = block_design(&config, variant, name).unwrap();
                 assert!(core.modules().contains(block.top()), "{name} of {}", preset.name);
             }
+        }
+    }
+}
+
+#[test]
+fn every_listed_block_of_a_cla_core_is_in_it() {
+    for preset in cla_presets() {
+        let config = Config::preset(preset.name).unwrap();
+        let core = core_design(&config, Variant::Learning).unwrap();
+        for name in block_names(&config, Variant::Learning) {
+            let block = block_design(&config, Variant::Learning, name).unwrap();
+            assert!(core.modules().contains(block.top()), "{name} of {}", preset.name);
         }
     }
 }

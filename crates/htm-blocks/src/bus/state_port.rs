@@ -37,6 +37,24 @@ impl<'m> HostPort<'m> {
         HostPort { table, access, rdata }
     }
 
+    /// Declares the ports of a table whose rows are all in use.
+    pub fn fixed(m: &'m Builder, table: StateTable) -> HostPort<'m> {
+        let rows = m.constant(Ty::up_to(table.capacity), table.capacity);
+        HostPort::new(m, table, rows)
+    }
+
+    /// For a table that the block keeps in registers, whose lanes, row after row, are `rows`.
+    /// Gives a bit for each row, 1 where the host writes it, and what the host writes.
+    pub fn registers(self, rows: Signal<'m>) -> (Signal<'m>, Signal<'m>) {
+        let RowAccess { write, index, data, .. } = self.access;
+        if self.table.capacity == 1 {
+            self.rdata.drive(rows);
+            return (write, data);
+        }
+        self.rdata.drive(rows.select(index, self.table.row.lanes));
+        (one_hot(index, self.table.capacity) & write, data)
+    }
+
     /// Makes the table's memory, shared between the host and the block's `own` accesses.
     pub fn table(
         self,

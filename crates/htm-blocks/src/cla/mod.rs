@@ -1,12 +1,34 @@
 //! The cla core, which predicts a stream and flags its anomalies. `docs/cla-hardware.md` gives
-//! its structure.
+//! its structure. Each block's file opens with its ports and its latency.
 
-#![expect(dead_code, reason = "the blocks follow")]
-
+mod activity;
+mod anomaly;
+mod answer;
+pub(crate) mod block;
+mod boost;
+mod classifier;
+mod clear;
+mod control;
+pub(crate) mod core;
+mod encoder;
+mod features;
+mod history;
+mod inhibition;
+mod layer;
+mod matches;
+mod memory;
 pub mod packets;
+mod pool;
+mod pooler;
+mod predictor;
+mod random;
+mod receiver;
 pub mod registers;
+mod segments;
+mod sequencer;
 mod sizes;
 mod state;
 pub mod timing;
+mod updater;
 
 pub use sizes::{LayerSizes, Sizes};

@@ -1,7 +1,7 @@
 //! The types and sizes that follow from a config.
 
 use htm_config::cla::{ClaConfig, Encoder, Field, Layer, Memory, Pooler};
-use netlist::{Signal, Ty, index_bits};
+use netlist::{Builder, Signal, Ty, index_bits};
 
 /// A field's value, a prediction, and a word of a packet.
 pub(super) const VALUE: Ty = Ty::unsigned(16);
@@ -44,6 +44,11 @@ impl<'a> Sizes<'a> {
     /// The fields that have a place in the ring of values.
     pub(super) fn valued_fields(&self) -> Vec<&'a Field> {
         self.config.fields.iter().filter(|field| field.encoder() != Encoder::Raw).collect()
+    }
+
+    /// Declares the input `step_values`, and gives field 0 of it.
+    pub(super) fn first_value<'m>(&self, m: &'m Builder) -> Signal<'m> {
+        m.input("step_values", VALUE.lanes(self.valued_fields().len())).lane(0)
     }
 
     /// The bits of all `bits` fields.
@@ -127,6 +132,11 @@ impl LayerSizes {
     /// A number of a segment's slots.
     pub(super) fn slot_count(&self) -> Ty {
         Ty::up_to(self.memory.synapses)
+    }
+
+    /// The input `protecting`, or 0 in a memory without `protect`.
+    pub(super) fn protecting<'m>(&self, m: &'m Builder) -> Signal<'m> {
+        if self.memory.protect { m.input("protecting", Ty::BIT) } else { m.bit(false) }
     }
 
     /// Cell `winner` of `column`.

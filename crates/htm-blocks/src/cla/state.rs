@@ -39,6 +39,7 @@ pub(super) enum LayerTableId {
     Active,
     ActiveCells,
     Pointers,
+    Lost,
     Pool,
     Owners,
     Uses,
@@ -71,6 +72,11 @@ impl Sizes<'_> {
             .chain(self.layer.state_tables())
             .chain(readouts.filter_map(|id| self.table(id)))
             .collect()
+    }
+
+    /// A table that every core has.
+    pub(super) fn required(&self, id: TableId) -> StateTable {
+        self.table(id).expect("no key leaves this table out")
     }
 
     /// A table, if this core has it.
@@ -119,7 +125,9 @@ impl LayerSizes {
         use LayerTableId::*;
         let boost = self.pooler.boost.map(|_| [DutyClock, Duties]).into_iter().flatten();
         ([Random, Choices, Proximal].into_iter().chain(boost))
-            .chain([Active, ActiveCells, Pointers, Pool, Owners, Uses, Sources, Distal])
+            .chain([Active, ActiveCells, Pointers])
+            .chain(self.memory.protect.then_some(Lost))
+            .chain([Pool, Owners, Uses, Sources, Distal])
             .map(|id| self.table(id))
             .collect()
     }
@@ -145,6 +153,7 @@ impl LayerSizes {
                 ("active_cells", ranks, row, "Each rank's active cells.")
             }
             Pointers => ("pointers", columns, self.winner(), "Each column's next new winner."),
+            Lost => ("lost", 1, Ty::BIT, "Whether the last step mostly burst."),
             // A word each, so that the state port can check their range.
             Pool => ("pool", 1, Ty::unsigned(32).lanes(2), "Segments, and those of use above 0."),
             Owners => ("owners", pool, self.cell(), "Each segment's cell."),
@@ -162,6 +171,7 @@ impl LayerSizes {
             Pointers => Some(self.memory.cells - 1),
             Pool => Some(pool),
             Owners => Some(self.total_cells() - 1),
+            Lost => Some(1),
             Uses => Some(3),
             _ => None,
         };

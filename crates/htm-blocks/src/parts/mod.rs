@@ -4,4 +4,6 @@ pub mod numbers;
 pub mod slots;
 pub mod table;
 pub mod tree;
+pub mod walk;
+pub mod wiring;
 pub mod word_scan;

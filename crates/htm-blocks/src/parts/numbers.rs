@@ -1,6 +1,6 @@
 //! Arithmetic that the netlist has no single operator for.
 
-use netlist::{Signal, Ty, bits_for, index_bits};
+use netlist::{Operand, Signal, Ty, bits_for, index_bits};
 
 /// `value * factor` for an unsigned value, in `width` bits.
 pub fn scaled(value: Signal<'_>, factor: usize, width: u32) -> Signal<'_> {
@@ -92,4 +92,33 @@ pub fn pulse_line<'m>(name: &str, pulse: Signal<'m>, cycles: usize) -> Vec<Signa
         line.push(line[stage - 1].staged_reset(&format!("{name}_d{stage}")));
     }
     line
+}
+
+/// `value + amount` in each unsigned lane, stopping at all ones.
+pub fn raised(value: Signal<'_>, amount: u32) -> Signal<'_> {
+    let top = value.ty().max();
+    value.at_most(top - i128::from(amount)).mux(value + amount, top)
+}
+
+/// `value - amount` in each unsigned lane, stopping at 0.
+pub fn lowered<'m>(value: Signal<'m>, amount: impl Operand<'m>) -> Signal<'m> {
+    value.ge(amount).mux(value - amount, 0)
+}
+
+/// A signed value brought within `low..=high`, as a lane of `ty`.
+pub fn clamped(value: Signal<'_>, low: i128, high: i128, ty: Ty) -> Signal<'_> {
+    let cut = value.resize(ty.width).cast(ty.lanes(value.lanes()));
+    let floor = value.builder().constant(ty, low);
+    value.at_most(low - 1).mux(floor, value.at_most(high).mux(cut, high))
+}
+
+/// Of up to 64 one-bit lanes, only the lowest that is 1.
+pub fn lowest_lane(bits: Signal<'_>) -> Signal<'_> {
+    let number = bits.cast(Ty::unsigned(bits.lanes() as u32));
+    (number & !(number - 1)).cast(bits.ty())
+}
+
+/// The lane of `values` whose bit in `chosen` is 1, or 0 if there is none.
+pub fn picked<'m>(chosen: Signal<'m>, values: Signal<'m>) -> Signal<'m> {
+    chosen.mux(values, 0).any()
 }

@@ -133,7 +133,7 @@ impl Table<'_> {
 }
 
 /// A row's word, and its place in that word.
-fn split_index(index: Signal<'_>, depth: usize, banks: usize) -> (Signal<'_>, Signal<'_>) {
+pub fn split_index(index: Signal<'_>, depth: usize, banks: usize) -> (Signal<'_>, Signal<'_>) {
     let zero = index.builder().bit(false);
     match (depth, banks) {
         (1, _) => (zero, index.resize(index_bits(banks))),
