@@ -2,6 +2,7 @@
 
 use netlist::{BinaryOp, ReduceOp};
 
+use super::chain::unchained_bits;
 use super::gates::{Bit, Gates, Kind, ONE, Parts, ZERO, extended, inverse};
 use super::{Fabric, Part};
 use crate::packing::FpgaFamily;
@@ -79,7 +80,7 @@ impl Arithmetic<'_> {
         extended(&lanes[0], width, self.signed)
     }
 
-    fn differs(&mut self, a: &[Bit], b: &[Bit]) -> Bit {
+    pub fn differs(&mut self, a: &[Bit], b: &[Bit]) -> Bit {
         self.gates.parts = Parts(Part::And, Part::EqualXor, Part::Mux);
         let bits: Vec<_> = a.iter().zip(b).map(|(&a, &b)| self.gates.xor(a, b)).collect();
         self.gates.any_of(&bits)
@@ -111,7 +112,9 @@ impl Arithmetic<'_> {
         let width = a.len() - repeats.saturating_sub(1);
         self.gates.parts = parts;
         let sum = match self.fabric {
-            Fabric::Luts(_) if width > 2 => self.chain(&a[..width], &b[..width], carry).0,
+            Fabric::Luts(family) if width > unchained_bits(family) => {
+                self.chain_sum(family, &a[..width], &b[..width], carry)
+            }
             _ => self.lookahead(&a[..width], &b[..width], carry),
         };
         extended(&sum, a.len(), true)
@@ -134,33 +137,28 @@ impl Arithmetic<'_> {
         half.iter().zip(carries).map(|(&half, carry)| gates.xor(half, carry)).collect()
     }
 
-    /// An FPGA's carry chain: the sum, and the carry out.
-    fn chain(&mut self, a: &[Bit], b: &[Bit], mut carry: Bit) -> (Vec<Bit>, Bit) {
-        let Parts(carry_part, sum_part, _) = self.gates.parts;
-        let link = |(&a, &b): (&Bit, &Bit)| {
-            let inputs = [a.min(b), a.max(b), carry];
-            if a.is_constant() && a == b {
-                return std::mem::replace(&mut carry, a);
-            }
-            if carry.is_constant() && inputs[0] == carry {
-                return inputs[1];
-            }
-            carry = self.gates.shared(Kind::ChainCarry, carry_part, inputs);
-            self.gates.shared(Kind::ChainSum, sum_part, inputs)
-        };
-        (a.iter().zip(b).map(link).collect(), carry)
+    /// The bits that remain once zeros or copies of the sign are cut from the top.
+    fn significant_bits(&self, value: &[Bit]) -> usize {
+        let fill = if self.signed { value[value.len() - 1] } else { ZERO };
+        let filled = value.iter().rev().take_while(|&&bit| bit == fill).count();
+        value.len() - filled + usize::from(self.signed)
     }
 
     fn less(&mut self, parts: Parts, a: &[Bit], b: &[Bit]) -> Bit {
-        let (mut a, mut b) = (a.to_vec(), b.to_vec());
+        let widths = [a, b].map(|operand| self.significant_bits(operand));
+        let width = widths[0].max(widths[1]).max(1);
+        let (mut a, mut b) = (a[..width].to_vec(), b[..width].to_vec());
         if self.signed {
-            let top = a.len() - 1;
+            let top = width - 1;
             (a[top], b[top]) = (!a[top], !b[top]);
         }
         self.gates.parts = parts;
         let unknown = a.iter().chain(&b).filter(|bit| !bit.is_constant()).count();
-        if self.fabric != Fabric::Cells && unknown > super::LUT_INPUTS {
-            return !self.chain(&a, &inverse(&b), ONE).1;
+        if let Fabric::Luts(family) = self.fabric
+            && unknown > super::LUT_INPUTS
+            && width > unchained_bits(family)
+        {
+            return self.chain_less(family, &a, &b, widths);
         }
         let gates = &mut *self.gates;
         let mut spans: Vec<_> =
@@ -217,7 +215,7 @@ impl Arithmetic<'_> {
         self.gates.parts = CARRY_SAVE;
         while rows.len() > 2 {
             let round = rows.chunks(3).flat_map(|three| match three {
-                [a, b, c] => full_adders(self.gates, a, b, c),
+                [a, b, c] => full_adders(self.gates, self.fabric, a, b, c),
                 rest => rest.to_vec(),
             });
             rows = round.collect();
@@ -233,13 +231,23 @@ fn join(gates: &mut Gates, high: (Bit, Bit), low: (Bit, Bit)) -> (Bit, Bit) {
 }
 
 /// The row of sums and the row of carries.
-fn full_adders(gates: &mut Gates, a: &[Bit], b: &[Bit], c: &[Bit]) -> Vec<Vec<Bit>> {
+fn full_adders(
+    gates: &mut Gates,
+    fabric: Fabric,
+    a: &[Bit],
+    b: &[Bit],
+    c: &[Bit],
+) -> Vec<Vec<Bit>> {
     let (mut sums, mut carries) = (Vec::new(), vec![ZERO]);
     for i in 0..a.len() {
         let (half, both) = (gates.xor(a[i], b[i]), gates.and(a[i], b[i]));
         sums.push(gates.xor(half, c[i]));
         let passed = gates.and(half, c[i]);
-        carries.push(gates.or(both, passed));
+        carries.push(match fabric {
+            Fabric::Cells => gates.or(both, passed),
+            // The same function, in the form in which it is seen to fit one LUT.
+            Fabric::Luts(_) => gates.mux(half, c[i], a[i]),
+        });
     }
     carries.pop();
     vec![sums, carries]

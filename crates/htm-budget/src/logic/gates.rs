@@ -72,6 +72,18 @@ pub(super) struct Gate {
     pub node: u32,
 }
 
+impl Gate {
+    /// Whether synthesis may merge it with its neighbours.
+    pub fn is_soft(&self) -> bool {
+        matches!(self.kind, Kind::And | Kind::Xor | Kind::Mux)
+    }
+
+    /// The gates that it reads.
+    pub fn sources(&self) -> impl Iterator<Item = usize> {
+        self.inputs.iter().filter(|bit| !bit.is_constant()).map(|bit| bit.gate())
+    }
+}
+
 /// The parts that an operator's And, Xor and Mux gates count as.
 #[derive(Clone, Copy)]
 pub(super) struct Parts(pub Part, pub Part, pub Part);
@@ -106,10 +118,10 @@ impl Gates {
         self.fresh(Kind::Source, None, [ZERO; 3])
     }
 
-    pub fn shared(&mut self, kind: Kind, part: Part, inputs: [Bit; 3]) -> Bit {
+    pub fn shared(&mut self, kind: Kind, part: impl Into<Option<Part>>, inputs: [Bit; 3]) -> Bit {
         let next = Bit(2 * self.all.len() as u32);
         let bit = *self.known.entry((kind, inputs)).or_insert(next);
-        if bit == next { self.fresh(kind, Some(part), inputs) } else { bit }
+        if bit == next { self.fresh(kind, part.into(), inputs) } else { bit }
     }
 
     pub fn and(&mut self, a: Bit, b: Bit) -> Bit {

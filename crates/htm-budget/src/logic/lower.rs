@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use netlist::{Axis, Direction, MemoryRead, Module, Op, SignalId, index_bits};
+use netlist::{Axis, BinaryOp, Direction, MemoryRead, Module, Op, SignalId, index_bits};
 
 use super::arithmetic::Arithmetic;
 use super::gates::{Bit, Gates, Kind, Parts, ZERO, constant, extended, inverse};
@@ -65,17 +65,49 @@ impl Lowering<'_> {
         let bits: Rc<[Bit]> = match self.module[signal].op {
             Op::Cast(source) => self.value(source),
             Op::Register(index) => self.register(index).into(),
+            _ if let Some(bits) = self.clamp(signal) => bits.into(),
             _ => self.operator(signal).into(),
         };
         Rc::clone(self.values[signal.0].insert(bits))
+    }
+
+    /// A minimum and then a maximum, both with constants. ABC finds that the second can judge the
+    /// value as it came in, so that the high bits between them are never built.
+    fn clamp(&mut self, signal: SignalId) -> Option<Vec<Bit>> {
+        let module = self.module;
+        let bounded = |signal: SignalId, by| match module[signal].op {
+            Op::Binary(op, value, bound)
+                if op == by && matches!(module[bound].op, Op::Const(_)) =>
+            {
+                Some((value, bound))
+            }
+            _ => None,
+        };
+        let (capped, floor) =
+            bounded(signal, BinaryOp::Max).filter(|_| self.fabric == Fabric::Cells)?;
+        let (value, _) = bounded(capped, BinaryOp::Min)?;
+        let [value, capped, floor] = [value, capped, floor].map(|signal| self.lanes(signal));
+        let ty = module[signal].ty;
+        self.gates.node = signal.0 as u32;
+        let mut math =
+            Arithmetic { gates: &mut self.gates, fabric: self.fabric, signed: ty.signed };
+        let lane = |lane| {
+            let is_low = math.binary(BinaryOp::Lt, value.lane(lane), floor.lane(lane))[0];
+            math.gates.parts = Parts::PLAIN;
+            math.gates.choose(is_low, floor.lane(lane), capped.lane(lane))
+        };
+        Some((0..ty.lanes).flat_map(lane).collect())
+    }
+
+    fn lanes(&mut self, signal: SignalId) -> Lanes {
+        Lanes { bits: self.value(signal), width: self.module[signal].ty.width as usize }
     }
 
     fn operator(&mut self, signal: SignalId) -> Vec<Bit> {
         let module = self.module;
         let (ty, op) = (module[signal].ty, &module[signal].op);
         let (width, sources) = (ty.width as usize, op.operands());
-        let lanes = |&id| Lanes { bits: self.value(id), width: module[id].ty.width as usize };
-        let operands: Vec<_> = sources.iter().map(lanes).collect();
+        let operands: Vec<_> = sources.iter().map(|&source| self.lanes(source)).collect();
         (self.gates.node, self.gates.parts) = (signal.0 as u32, Parts::PLAIN);
         let signed = sources.first().is_some_and(|&first| module[first].ty.signed);
         let mut math = Arithmetic { gates: &mut self.gates, fabric: self.fabric, signed };

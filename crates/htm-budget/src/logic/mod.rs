@@ -6,8 +6,10 @@
 
 mod arithmetic;
 mod census;
+mod chain;
 mod gates;
 mod lower;
+mod luts;
 mod part;
 mod registers;
 mod storage;
@@ -40,5 +42,9 @@ pub fn count(module: &Module, fabric: Fabric) -> PerPart {
 /// Calls `found` with each part of a module, and the index of the node that it serves.
 pub fn visit(module: &Module, fabric: Fabric, found: impl FnMut(usize, Part)) {
     let (gates, outputs) = lower::lower(module, fabric);
-    census::take(&gates.all, &outputs, fabric, found);
+    let readers = census::readers(&gates.all, &outputs);
+    match fabric {
+        Fabric::Cells => census::take(&gates.all, &readers, found),
+        Fabric::Luts(family) => luts::take(&gates.all, &outputs, &readers, family, found),
+    }
 }

@@ -28,7 +28,7 @@ pub enum Part {
     TableMux,
     /// An Xor of a test for equality.
     EqualXor,
-    /// A gate of an ordering.
+    /// A gate of an ordering. On an FPGA, a link of the chain that orders equally wide numbers.
     Compare,
     /// A gate of an adder's carries.
     AdderCarry,
@@ -52,7 +52,7 @@ pub enum Part {
     FlipFlop,
     /// The multiplexer of a flip-flop's enable.
     HoldMux,
-    /// The gate of a flip-flop's reset.
+    /// The gate of a flip-flop's reset. On an FPGA, the inverter of an active-low one.
     Reset,
     /// The gates that hold one bit of a memory of flip-flops.
     StoredBit,
@@ -60,6 +60,14 @@ pub enum Part {
     ReadMux,
     /// The write decoder of one row.
     RowDecoder,
+    /// A LUT of plain gates.
+    Lut,
+    /// One that ends a four-way multiplexer.
+    TreeMux,
+    /// One that only inverts, for a carry chain or a flip-flop.
+    Inverter,
+    /// A bit of an FPGA's carry chain.
+    Link,
     /// A gate that shares the LUT of its reader.
     Absorbed,
     /// An FPGA's hard multiplier.
@@ -70,14 +78,31 @@ impl Part {
     /// The parts that a tech of this fabric must price.
     pub fn priced_in(fabric: Fabric) -> impl Iterator<Item = Part> {
         use Part::*;
-        let gates = [And, Xor, Mux, WinnerMux, TableAnd, TableMux, Compare, SumCarry, SumXor];
-        let adders = [AdderCarry, AdderXor, SubtractorCarry, SubtractorXor];
-        let storage = [FlipFlop, StoredBit, ReadMux, RowDecoder];
         let own: &[Part] = match fabric {
-            Fabric::Cells => &[InnerAnd, InnerMux, EqualXor, Product, HoldMux, Reset],
-            Fabric::Luts(_) => &[Absorbed],
+            Fabric::Cells => &[
+                And,
+                InnerAnd,
+                Xor,
+                Mux,
+                InnerMux,
+                WinnerMux,
+                TableAnd,
+                TableMux,
+                EqualXor,
+                AdderCarry,
+                AdderXor,
+                SubtractorCarry,
+                SubtractorXor,
+                DifferenceCarry,
+                DifferenceXor,
+                SumCarry,
+                SumXor,
+                Product,
+                HoldMux,
+            ],
+            Fabric::Luts(_) => &[Lut, TreeMux, Inverter, Link, Absorbed],
         };
-        [&gates[..], &adders, &[DifferenceCarry, DifferenceXor], &storage, own].concat().into_iter()
+        own.iter().copied().chain([Compare, FlipFlop, Reset, StoredBit, ReadMux, RowDecoder])
     }
 
     /// The gate that this part is, when its role is set aside.

@@ -86,8 +86,18 @@ impl Lowering<'_> {
                         let data = reset.map(|to| self.gates.mux(self.registers.reset, to, held));
                         [data.unwrap_or(held), ZERO, ZERO]
                     }
-                    (Fabric::Luts(_), Some((clear, data))) => [data[position], enable, *clear],
-                    (Fabric::Luts(_), None) => [next[position], enable, ZERO],
+                    (Fabric::Luts(_), clear) => {
+                        let (clear, data) = clear
+                            .as_ref()
+                            .map_or((ZERO, &next[..]), |(clear, data)| (*clear, data));
+                        // Yosys inverts an active-low reset for each flip-flop apart.
+                        let part = reset.map(|_| Part::Reset);
+                        [
+                            data[position],
+                            enable,
+                            self.gates.fresh(Kind::Hard, part, [clear, ZERO, ZERO]),
+                        ]
+                    }
                 };
                 self.gates.all[output.gate()].inputs = inputs;
             }

@@ -1,11 +1,24 @@
 use htm_budget::logic::{Fabric, Part, PerPart, count};
+use htm_budget::packing::FpgaFamily::{self, Ecp5, Ice40};
 use netlist::{Builder, Signal, Ty};
 
+type Circuit = for<'m> fn(Signal<'m>, Signal<'m>) -> Signal<'m>;
+
 /// The parts of a circuit of two bytes.
-fn parts(circuit: impl for<'m> Fn(Signal<'m>, Signal<'m>) -> Signal<'m>) -> PerPart {
+fn parts_in(fabric: Fabric, circuit: Circuit) -> PerPart {
     let m = Builder::new("circuit", "");
     m.output("y", circuit(m.input("a", Ty::unsigned(8)), m.input("b", Ty::unsigned(8))));
-    count(&m.finish().unwrap(), Fabric::Cells)
+    count(&m.finish().unwrap(), fabric)
+}
+
+fn parts(circuit: Circuit) -> PerPart {
+    parts_in(Fabric::Cells, circuit)
+}
+
+fn luts(family: FpgaFamily, circuit: Circuit) -> PerPart {
+    let mut parts = parts_in(Fabric::Luts(family), circuit);
+    parts.remove(&Part::Absorbed);
+    parts
 }
 
 #[test]
@@ -32,4 +45,38 @@ fn constant_and_duplicate_flip_flops_go() {
     assert_eq!(parts(|a, _| a.as_signed().resize(20).staged("q")), [(Part::FlipFlop, 8.0)].into());
     let held = parts(|a, b| a.sampled("q", b.bit(0)));
     assert_eq!(held, [(Part::FlipFlop, 8.0), (Part::HoldMux, 8.0)].into());
+}
+
+#[test]
+fn a_clamp_builds_only_the_bits_that_leave_it() {
+    let clamp = parts(|a, _| a.as_signed().min(1).max(-1).resize(2));
+    assert_eq!(clamp[&Part::And] + clamp[&Part::InnerAnd], 4.0);
+}
+
+#[test]
+fn any_function_of_four_bits_is_one_lut() {
+    let table = luts(Ice40, |a, _| {
+        let entries = [5, 2, 7, 1, 0, 6, 3, 3, 4, 1, 6, 0, 2, 7, 5, 4];
+        a.builder().constants(Ty::unsigned(3), entries).lookup(a.bits(0, 4))
+    });
+    assert_eq!(table.values().sum::<f64>(), 3.0);
+}
+
+#[test]
+fn only_an_ice40_needs_inverters_to_subtract() {
+    assert_eq!(luts(Ice40, |a, b| a - b), [(Part::Inverter, 8.0), (Part::Link, 8.0)].into());
+    assert_eq!(luts(Ecp5, |a, b| a - b), [(Part::Link, 8.0)].into());
+}
+
+#[test]
+fn an_ice40_chooses_between_a_sum_and_its_operand_in_the_same_lut() {
+    let circuit: Circuit = |a, b| b.bit(0).mux(a + b, a);
+    assert_eq!(luts(Ice40, circuit), [(Part::Lut, 8.0)].into());
+    assert_eq!(luts(Ecp5, circuit), [(Part::Lut, 8.0), (Part::Link, 8.0)].into());
+}
+
+#[test]
+fn comparisons_with_constants_share_their_inverters_on_an_ice40() {
+    let both = luts(Ice40, |a, _| a.at_most(44) ^ a.at_most(90) ^ a.at_most(108));
+    assert_eq!(both, [(Part::Lut, 1.0), (Part::Inverter, 8.0)].into());
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use htm_budget::logic::{self, Fabric, Part, PerPart};
+use htm_budget::logic::{self, Fabric, Part};
 use htm_budget::packing::{FpgaFamily, Reading, Shape, pack_fpga, pack_macros};
 use htm_budget::{Cells, LUTS_PER_LUT_RAM, TECH_VERSION, Target, Tech};
 use netlist::{Builder, Design, Direction, Module};
@@ -79,9 +79,10 @@ pub fn calibrate_fpga(family: FpgaFamily, folder: &Path) -> Result<Tech> {
         Sample { counts, measured: used[&wrapper.name].luts.saturating_sub(ram_luts) as f64 }
     };
     let samples: Vec<_> = primitives.iter().map(sample).collect();
-    let free: PerPart =
-        [Part::FlipFlop, Part::Multiplier, Part::StoredBit].map(|p| (p, 0.0)).into();
-    let (prices, primitive_error) = fit::prices(&samples, free, FEW_LUTS);
+    let free = [Part::FlipFlop, Part::Multiplier, Part::StoredBit].map(|part| (part, 0.0));
+    let whole = [Part::Link, Part::Inverter].map(|part| (part, 1.0));
+    let (prices, primitive_error) =
+        fit::prices(&samples, free.into_iter().chain(whole).collect(), FEW_LUTS);
     Ok(Tech {
         version: TECH_VERSION,
         name: family.name().to_owned(),

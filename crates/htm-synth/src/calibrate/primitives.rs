@@ -87,6 +87,16 @@ impl Catalogue {
         self.binary("times", &[unsigned(5, 1), Ty::signed(6), Ty::signed(10)], |a, b| a.times(b));
         self.binary("shift", &widths[1..], |a, b| a.shift_right(b.bits(0, 4)));
         self.binary("add_narrow", &widths[1..], |a, b| a + b.bits(0, 3).resize(a.width()));
+        let signed = [Ty::signed(10).lanes(2)];
+        self.binary("add_narrow", &signed, |a, b| a + b.resize(2).resize(a.width()));
+        self.binary("times_narrow", &signed, |a, b| a.times(b.resize(2)));
+        self.binary("times_mixed", &[unsigned(7, 2)], |a, b| {
+            a.to_signed().times(b.resize(3).as_signed())
+        });
+        self.binary("negated", &signed, |a, b| {
+            b.bit(0).mux(a.builder().constant(a.ty(), 0) - a, a)
+        });
+        self.binary("clamped", &signed, |a, _| a.min(3).max(-3).resize(3));
     }
 
     fn constant_operands(&mut self) {
