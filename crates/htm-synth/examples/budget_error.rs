@@ -7,15 +7,18 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use htm_blocks::{Variant, core_design};
-use htm_budget::{Budget, Memories, Target, Tech};
+use htm_budget::{BlockEstimate, Budget, DEFAULT_TECH, Memories, Target, Tech};
 use htm_config::Config;
 use htm_cosim::regress::random_config;
-use htm_synth::{Library, map_design, map_to_fpga};
+use htm_synth::{Areas, Library, count_memory_bits, map_design, map_to_fpga};
+use netlist::Design;
 
 const PRESET_PERCENT: f64 = 10.0;
 const RANDOM_PERCENT: f64 = 15.0;
 const LUT_PERCENT: f64 = 20.0;
 const RANDOM: &str = "random-";
+/// Stands in place of a tech, for the count of memory bits.
+const BITS: &str = "bits";
 
 /// One config's figures.
 struct Row {
@@ -31,12 +34,27 @@ fn percent(estimated: f64, synthesised: f64) -> f64 {
     100.0 * (estimated / synthesised - 1.0)
 }
 
-fn measure(name: &str, tech: &Tech, library: Option<&Library>, folder: &Path) -> Result<Row> {
-    let (config, allowed) = match name.strip_prefix(RANDOM) {
-        Some(seed) => (random_config(seed.parse()?), RANDOM_PERCENT),
-        None => (Config::preset(name)?, PRESET_PERCENT),
+fn design(name: &str) -> Result<Design> {
+    let config = match name.strip_prefix(RANDOM) {
+        Some(seed) => random_config(seed.parse()?),
+        None => Config::preset(name)?,
     };
-    let design = core_design(&config, Variant::Learning)?;
+    core_design(&config, Variant::Learning)
+}
+
+/// Shows where an error comes from.
+fn write_blocks(budget: &Budget, areas: &Areas, folder: &Path) -> Result<()> {
+    let lines = budget.blocks.iter().map(|BlockEstimate { name, resources }| {
+        let (estimated, synthesised) = (resources.logic_um2(), areas.blocks[name].logic_um2());
+        format!("{name},{estimated:.0},{synthesised:.0}\n")
+    });
+    let text = format!("block,estimated_um2,synthesised_um2\n{}", lines.collect::<String>());
+    Ok(std::fs::write(folder.join("results/blocks.csv"), text)?)
+}
+
+fn measure(name: &str, tech: &Tech, library: Option<&Library>, folder: &Path) -> Result<Row> {
+    let allowed = if name.starts_with(RANDOM) { RANDOM_PERCENT } else { PRESET_PERCENT };
+    let design = design(name)?;
     let budget = Budget::new(&design, tech, Memories::Macros)?;
     Ok(match (&tech.target, library) {
         (&Target::Fpga(family), _) => {
@@ -48,7 +66,9 @@ fn measure(name: &str, tech: &Tech, library: Option<&Library>, folder: &Path) ->
             Row { estimated, synthesised, memory: format!("{rams} / {}", used.block_rams), is_met }
         }
         (_, Some(library)) => {
-            let area = map_design(&design, library, folder)?.total;
+            let areas = map_design(&design, library, folder)?;
+            write_blocks(&budget, &areas, folder)?;
+            let area = areas.total;
             let (estimated, synthesised) = (budget.logic_area_um2.unwrap_or(0.0), area.logic_um2());
             let memory = percent(budget.memory_area_um2.unwrap_or(0.0), area.memory_um2());
             let is_met = percent(estimated, synthesised).abs() <= allowed;
@@ -58,11 +78,27 @@ fn measure(name: &str, tech: &Tech, library: Option<&Library>, folder: &Path) ->
     })
 }
 
-fn main() -> Result<ExitCode> {
-    let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let [work, tech_name, configs, liberty @ ..] = &arguments[..] else {
-        bail!("usage: budget_error WORK_DIR TECH 'CONFIG...' [LIBERTY [SRAM...]]");
-    };
+/// Gives the configs whose memory bits are not those that Yosys counts.
+fn compare_bits<'a>(work: &str, configs: &'a str) -> Result<Vec<&'a str>> {
+    let (tech, mut misses) = (Tech::load(DEFAULT_TECH)?, Vec::new());
+    println!("| Memory bits | Estimated | Counted by Yosys |\n|---|--:|--:|");
+    for name in configs.split_whitespace() {
+        let design = design(name)?;
+        let estimated = Budget::new(&design, &tech, Memories::Macros)?.memory_bits;
+        let counted = count_memory_bits(&design, &Path::new(work).join(format!("{BITS}-{name}")))?;
+        println!("| `{name}` | {estimated} | {counted} |");
+        misses.extend((estimated != counted).then_some(name));
+    }
+    Ok(misses)
+}
+
+/// Gives the configs that miss a target in this tech.
+fn compare_logic<'a>(
+    work: &str,
+    tech_name: &str,
+    configs: &'a str,
+    liberty: &[String],
+) -> Result<Vec<&'a str>> {
     let tech = Tech::load(tech_name)?;
     let paths: Vec<_> = liberty.iter().map(PathBuf::from).collect();
     let library =
@@ -93,6 +129,18 @@ fn main() -> Result<ExitCode> {
     if let (Some(least), Some(most)) = (random_errors.first(), random_errors.last()) {
         println!("| {} random configs | | | {least:+.1}% to {most:+.1}% | |", random_errors.len());
     }
+    Ok(misses)
+}
+
+fn main() -> Result<ExitCode> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let [work, tech_name, configs, liberty @ ..] = &arguments[..] else {
+        bail!("usage: budget_error WORK_DIR TECH 'CONFIG...' [LIBERTY [SRAM...]]");
+    };
+    let misses = match tech_name.as_str() {
+        BITS => compare_bits(work, configs)?,
+        _ => compare_logic(work, tech_name, configs, liberty)?,
+    };
     println!();
     misses.iter().for_each(|name| eprintln!("{name} misses its target in {tech_name}"));
     Ok(if misses.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
