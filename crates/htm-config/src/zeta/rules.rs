@@ -69,8 +69,12 @@ fn check_top(config: &ZetaConfig, problems: &mut Problems) {
         at_most("top.weight_bits", top.weight_bits as usize, widest, problems);
     }
     if top.kind == TopKind::Linear {
-        let groups = (config.last_level().groups.count, "the last level's groups.count");
-        return at_most("top.parallel_groups", top.parallel_groups, groups, problems);
+        let (groups, parallel) = (config.last_level().groups.count, top.parallel_groups);
+        if !groups.is_multiple_of(parallel) {
+            let rule = format!("a divisor of {groups}, the last level's groups.count");
+            problems.add("top.parallel_groups", format!("{parallel} is not legal; use {rule}"));
+        }
+        return;
     }
     let (matches, scores) = (top.parallel_matches, top.parallel_scores);
     at_most("top.parallel_matches", matches, (top.capacity, "top.capacity"), problems);

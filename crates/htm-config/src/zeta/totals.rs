@@ -44,6 +44,8 @@ fn check_level(config: &ZetaConfig, index: usize, problems: &mut Problems) {
     limit("stored elements", &[columns, elements, nodes], 1 << 22, problems);
     if index > 0 {
         let below = (config.levels[index - 1].groups.count, "groups below");
+        let name = format!("levels.{}.groups.count", index - 1);
+        limit("beliefs of children", &[(below.0, &name), windows, elements], 1 << 18, problems);
         limit("look-up inputs", &[parallel, elements, nodes, below], 1 << 20, problems);
     }
     if level.belief.format == BeliefFormat::Probability {
