@@ -121,7 +121,7 @@ impl Dataset {
     /// Reorders the images, and gives each one's former index. The order depends only on `seed`
     /// and the number of images.
     pub fn shuffle(&mut self, seed: u64) -> Vec<usize> {
-        let order = Random::new(seed, Stream::Shuffle).permutation(self.len());
+        let order = crate::shuffled_order(self.len(), seed);
         *self = self.select(&order);
         order
     }

@@ -32,5 +32,6 @@ pub mod signals;
 pub use dataset::Dataset;
 pub use odours::Odours;
 pub use options::{Known, LabelColumn, PixelRange, ReadOptions};
+pub use random::shuffled_order;
 pub use read::read;
 pub use sdigit::{Sdigit, Variation};

@@ -43,3 +43,8 @@ impl Random {
         order
     }
 }
+
+/// `0..len` in the order that a shuffle by this seed gives.
+pub fn shuffled_order(len: usize, seed: u64) -> Vec<usize> {
+    Random::new(seed, Stream::Shuffle).permutation(len)
+}

@@ -14,7 +14,7 @@ use crate::search::front;
 use crate::{Candidate, Confusion, Goals, Miss, Point, SEARCH_VERSION, Search, Space};
 
 /// Told a stage's name, its steps done and its steps in all, from any thread.
-type Progress<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);
+pub type Progress<'a> = &'a (dyn Fn(&str, usize, usize) + Sync);
 
 /// A search that is ready to run.
 pub struct Explorer<'a> {
@@ -96,7 +96,8 @@ impl<'a> Explorer<'a> {
     }
 }
 
-fn in_parallel<T: Sync, R: Send>(
+/// Works on all of rayon's threads, and gives the results in order.
+pub fn in_parallel<T: Sync, R: Send>(
     stage: &str,
     items: &[T],
     progress: Progress,

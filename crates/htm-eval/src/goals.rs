@@ -3,6 +3,7 @@
 use std::fmt;
 
 use htm_budget::Limits;
+use htm_config::Config;
 use serde::{Deserialize, Serialize};
 
 use crate::Point;
@@ -88,6 +89,29 @@ impl Figure {
             Figure::CyclesPerInference => format!("{value:.1} cycles an image"),
             Figure::Accuracy => format!("{:.2}%", 100.0 * value),
         }
+    }
+}
+
+/// What a core takes at a time, in words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unit {
+    /// After "cycles".
+    pub each: &'static str,
+    /// Several.
+    pub plural: &'static str,
+    /// Several, at the start of a heading.
+    pub title: &'static str,
+}
+
+impl Unit {
+    /// Of a zeta core.
+    pub const IMAGE: Unit = Unit { each: "an image", plural: "images", title: "Images" };
+    /// Of a cla core.
+    pub const STEP: Unit = Unit { each: "a step", plural: "steps", title: "Steps" };
+
+    /// Of this core.
+    pub fn of(config: &Config) -> Unit {
+        if config.cla().is_ok() { Unit::STEP } else { Unit::IMAGE }
     }
 }
 

@@ -22,11 +22,11 @@ pub mod nab;
 mod parallelism;
 mod search;
 mod space;
-pub mod stream;
 
 pub use confusion::{Confusion, train};
-pub use explorer::Explorer;
-pub use goals::{Figure, Goals, Limit, Miss};
+pub use explorer::{Explorer, in_parallel};
+pub use goals::{Figure, Goals, Limit, Miss, Unit};
+pub use htm_stream as stream;
 pub use parallelism::Parallelism;
 pub use search::{Point, SEARCH_MARK, SEARCH_VERSION, Search};
 pub use space::{Candidate, Capacity, MAX_CAPACITIES, Space};

@@ -25,7 +25,10 @@ pub fn check_model(config: &Config, model: &ModelFile) -> Result<()> {
         "the model was trained for another core: {}; use the model's config, or train again",
         differences.join("; ")
     );
-    model.zeta().map(drop)
+    match config {
+        Config::Zeta(_) => model.zeta().map(drop),
+        Config::Cla(_) => model.cla().map(drop),
+    }
 }
 
 /// A hash that configs share if [`check_model`] lets them share a model. The C driver's saved

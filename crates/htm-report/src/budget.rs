@@ -1,12 +1,12 @@
 //! A core's headline figures, its blocks and its memories.
 
 use htm_budget::{Budget, Estimate, Resources};
-use htm_eval::Figure;
+use htm_eval::{Figure, Unit};
 use maud::{Markup, html};
 
 use crate::page::{COLOURS, bar, count, legend, tile};
 
-pub fn tiles(Estimate { budget, cycles }: &Estimate) -> Markup {
+pub fn tiles(Estimate { budget, cycles }: &Estimate, unit: Unit) -> Markup {
     let bits = budget.memory_bits as f64;
     html! {
         @if let Some(area) = budget.area_um2 {
@@ -17,12 +17,12 @@ pub fn tiles(Estimate { budget, cycles }: &Estimate) -> Markup {
         }
         (tile("Memory", &Figure::MemoryBits.show(bits), &format!("{} bits, calculated", count(bits))))
         (tile(
-            "Cycles an image",
+            &format!("Cycles {}", unit.each),
             &format!("{:.1}", cycles.cycles_per_inference),
             &format!("latency {}, calculated", count(cycles.latency_cycles as f64)),
         ))
         (tile(
-            "Images a second",
+            &format!("{} a second", unit.title),
             &count(cycles.inferences_per_second),
             &format!("at {} MHz, calculated", cycles.clock_mhz),
         ))

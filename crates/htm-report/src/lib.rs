@@ -14,16 +14,19 @@ mod columns;
 mod confusion;
 mod front;
 mod heat_map;
+mod learned;
 mod level;
 mod page;
 mod plot;
+mod run;
 mod scatter;
 mod tam;
 
 use anyhow::Result;
 use htm_budget::Estimate;
 use htm_config::Config;
-use htm_eval::{Confusion, Figure, Search};
+use htm_eval::stream::Trace;
+use htm_eval::{Confusion, Figure, Search, Unit};
 use htm_model::ModelFile;
 use maud::html;
 
@@ -46,13 +49,12 @@ pub struct Test {
 
 /// The budget of an untrained core.
 pub fn config_page(config: &Config, estimate: &Estimate) -> String {
-    let zeta = config.zeta().expect("only zeta cores have an estimate");
     let body = html! {
-        .tiles { (budget::tiles(estimate)) }
+        .tiles { (budget::tiles(estimate, Unit::of(config))) }
         (budget::sections(estimate))
         (listing("Config", config))
     };
-    page(&zeta.name, &zeta.description, body)
+    page(config.name(), config.description(), body)
 }
 
 /// The budget of a trained core, what it learned, and how it did on a test.
@@ -64,7 +66,7 @@ pub fn model_page(model: &ModelFile, estimate: &Estimate, test: Option<&Test>) -
                 @let note = format!("{} test images, simulated", count(confusion.images() as f64));
                 (tile("Accuracy", &Figure::Accuracy.show(confusion.accuracy()), &note))
             }
-            (budget::tiles(estimate))
+            (budget::tiles(estimate, Unit::IMAGE))
         }
         (budget::sections(estimate))
         (columns::section(zeta, &level))
@@ -73,6 +75,24 @@ pub fn model_page(model: &ModelFile, estimate: &Estimate, test: Option<&Test>) -
         (listing("Config", &model.config))
     };
     Ok(page(&zeta.name, &zeta.description, body))
+}
+
+/// A streaming core: its budget, a run of it, and what it had learned by the end.
+pub fn stream_page(
+    model: &ModelFile,
+    estimate: Option<&Estimate>,
+    run: Option<&Trace>,
+) -> Result<String> {
+    let config = model.config.cla()?;
+    let body = html! {
+        @if let Some(run) = run { .tiles { (run::tiles(run)) } }
+        @if let Some(estimate) = estimate { .tiles { (budget::tiles(estimate, Unit::STEP)) } }
+        @if let Some(run) = run { (run::sections(config, run)) }
+        (learned::section(model)?)
+        @if let Some(estimate) = estimate { (budget::sections(estimate)) }
+        (listing("Config", &model.config))
+    };
+    Ok(page(&config.name, &config.description, body))
 }
 
 /// The front of a search, or the limits that left it empty.

@@ -27,7 +27,7 @@ pub fn page(title: &str, description: &str, body: Markup) -> String {
                 footer {
                     "htmgen " (env!("CARGO_PKG_VERSION")) ". Calculated figures come from the \
                     netlist, before buffers, clock tree and routing; only synthesis can say \
-                    whether the clock is met. Simulated figures come from the reference model. \
+                    whether the clock is met. Simulated figures come from a run of the core or its model. \
                     A KB is 1024 bytes."
                 }
             }

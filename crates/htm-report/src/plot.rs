@@ -66,14 +66,29 @@ impl Plot {
 
     /// A whole SVG file.
     pub fn svg(&self) -> String {
-        self.draw(|_| html! {}).into_string() + "\n"
+        self.markup().into_string() + "\n"
     }
 
-    /// `under` draws below the lines, given the left, top, width and height that they span.
-    pub(crate) fn draw(&self, under: impl Fn([f64; 4]) -> Markup) -> Markup {
+    pub(crate) fn markup(&self) -> Markup {
+        self.over([], |_| html! {})
+    }
+
+    /// The axes also reach `corners`. `under` draws below the lines, given the left, top, width
+    /// and height of all that the axes reach.
+    pub(crate) fn over<const N: usize>(
+        &self,
+        corners: [(f64, f64); N],
+        under: impl Fn([f64; 4]) -> Markup,
+    ) -> Markup {
         let [title, x_title, y_title] = &self.titles;
         let (right, bottom) = (self.width - 16.0, self.height - 42.0);
-        let points = || self.lines.iter().flat_map(|line| &line.1).filter(|point| is_finite(point));
+        let points = || {
+            self.lines
+                .iter()
+                .flat_map(|line| &line.1)
+                .chain(&corners)
+                .filter(|point| is_finite(point))
+        };
         let x = Axis::spanning(points().map(|point| point.0), false);
         let y = Axis::spanning(points().map(|point| point.1), self.is_logarithmic);
         let across = |value| short(LEFT + (right - LEFT) * x.share(value));

@@ -58,6 +58,7 @@ impl Header {
 
     fn chosen(&self, choice: &str, width: usize) -> Result<usize> {
         let numbered = choice.parse::<usize>().ok().filter(|number| (1..=width).contains(number));
+        let numbered = numbered.or((choice == "last" && width > 0).then_some(width));
         self.named(choice)?.or(numbered.map(|number| number - 1)).with_context(|| {
             format!("there is no column {choice:?}; the columns are {}", self.list(0..width))
         })

@@ -19,24 +19,28 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// Reads and checks the file, in constant memory.
-    pub fn of(path: &Path, request: &Request) -> Result<Survey> {
-        let (mut survey, reader) = Self::pass(path, request, true)?;
+    /// Reads and checks the file, in constant memory. Errors call it `name`.
+    pub fn of(path: &Path, name: &str, request: &Request) -> Result<Survey> {
+        let (mut survey, reader) = Self::pass(path, name, request, true)?;
         survey.request.dates = request.dates.clone().or(reader.clock.settled());
         survey.request.decimal = reader.numbers.mark();
         let is_open = reader.clock.has_doubted && survey.request.dates.is_none();
         let is_misread =
             reader.numbers.has_doubted && survey.request.decimal != Some(Decimal::Point);
         if is_open || is_misread {
-            Ok(Self::pass(path, &survey.request, false)?.0)
+            Ok(Self::pass(path, name, &survey.request, false)?.0)
         } else {
             Ok(survey)
         }
     }
 
-    fn pass(path: &Path, request: &Request, is_lenient: bool) -> Result<(Survey, Reader)> {
-        let name = path.display().to_string();
-        let mut reader = Reader::start(Source::open(path), &name, request, is_lenient)?;
+    fn pass(
+        path: &Path,
+        name: &str,
+        request: &Request,
+        is_lenient: bool,
+    ) -> Result<(Survey, Reader)> {
+        let mut reader = Reader::start(Source::open(path), name, request, is_lenient)?;
         let ranges = vec![None; request.fields.len()];
         let mut survey = Survey { rows: 0, ranges, request: request.clone() };
         while let Some(row) = reader.next_row()? {

@@ -24,7 +24,7 @@ fn piped(bytes: impl AsRef<[u8]>, request: &Request) -> Result<Vec<Row>> {
 fn filed(bytes: impl AsRef<[u8]>, request: &Request) -> Result<Vec<Row>> {
     let file = tempfile::NamedTempFile::new()?;
     std::fs::write(file.path(), bytes)?;
-    rows(Reader::open(file.path(), &Survey::of(file.path(), request)?.request)?)
+    rows(Reader::open(file.path(), &Survey::of(file.path(), "file", request)?.request)?)
 }
 
 fn content(rows: Result<Vec<Row>>) -> Vec<(Option<Time>, Vec<Cell>)> {

@@ -5,47 +5,85 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use htm_config::ZetaConfig;
-use htm_data::{Dataset, Known, LabelColumn, PixelRange, ReadOptions, Sdigit, Variation};
+use htm_data::{Dataset, Known, LabelColumn, Odours, PixelRange, ReadOptions, Sdigit, Variation};
 use htm_model::ModelFile;
+
+use super::SeriesArgs;
 
 const BUILT_IN_TRAINING_PER_CLASS: usize = 30;
 const BUILT_IN_TESTS_PER_CLASS: usize = 20;
+const ODOUR_PRESENTATIONS: usize = 7;
+const ODOUR_NOISE: f64 = 0.1;
 const DEFAULT_HOLDOUT: f64 = 0.2;
 
 /// One file of images, or the built-in set.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Data")]
-struct SourceArgs {
-    /// Images as CSV, USPS text, LIBSVM, MNIST IDX, NumPy or a folder of PNGs [default: built-in digits]
+pub(super) struct SourceArgs {
+    /// Images as CSV, USPS text, LIBSVM, MNIST IDX, NumPy or a folder of PNGs; or a series as CSV [default: built in]
     #[arg(long, value_name = "FILE")]
-    data: Option<PathBuf>,
+    pub(super) data: Option<PathBuf>,
     /// Use at most this many images of each file, after shuffling
     #[arg(long, value_name = "N")]
-    limit: Option<NonZeroUsize>,
+    pub(super) limit: Option<NonZeroUsize>,
     /// Decides every random choice
     #[arg(long, value_name = "S", default_value_t = 1)]
-    seed: u64,
+    pub(super) seed: u64,
     /// Take the images in file order
     #[arg(long)]
-    in_order: bool,
+    pub(super) in_order: bool,
     /// Where the labels are: first, last or a name in the header
     #[arg(long, value_name = "COLUMN", requires = "data")]
-    label_column: Option<LabelColumn>,
+    pub(super) label_column: Option<LabelColumn>,
     /// Add this to every label
     #[arg(long, value_name = "N", allow_negative_numbers = true, requires = "data")]
-    label_offset: Option<i32>,
+    pub(super) label_offset: Option<i32>,
     /// The values in --data that mean 0 and 255, as in -1..1
     #[arg(long, value_name = "LO..HI", allow_hyphen_values = true, requires = "data")]
-    pixel_range: Option<PixelRange>,
+    pub(super) pixel_range: Option<PixelRange>,
+    /// The share of a built-in odour's bits that are flipped [default: 0.1]
+    #[arg(long, value_name = "SHARE", conflicts_with = "data", allow_negative_numbers = true)]
+    noise: Option<f64>,
+    /// How often each built-in odour or digit is shown in training [default: 7, or 30 digits]
+    #[arg(long, value_name = "N", conflicts_with = "data")]
+    presentations: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub(super) series: SeriesArgs,
+}
+
+/// What a core takes for an image.
+#[derive(Clone, Copy)]
+pub struct Images {
+    pub width: usize,
+    pub height: usize,
+    pub classes: usize,
+    /// Whether the built-in set is odours, and not digits.
+    pub are_odours: bool,
+}
+
+impl From<&ZetaConfig> for Images {
+    fn from(ZetaConfig { image, classes, .. }: &ZetaConfig) -> Images {
+        Images { width: image.width, height: image.height, classes: *classes, are_odours: false }
+    }
 }
 
 impl SourceArgs {
-    fn read_options(&self, config: &ZetaConfig) -> ReadOptions {
+    fn check(&self, images: Images) -> Result<()> {
+        ensure!(
+            self.series == SeriesArgs::default(),
+            "--column, --time-column, --range, --dates, --decimal and --signal are for a series, \
+             which this core does not take"
+        );
+        ensure!(images.are_odours || self.noise.is_none(), "--noise is for the built-in odours");
+        Ok(())
+    }
+
+    fn read_options(&self, images: Images) -> ReadOptions {
         ReadOptions {
             label_column: self.label_column.clone(),
             label_offset: self.label_offset,
             pixel_range: self.pixel_range,
-            ..ReadOptions::new(config.image.width, config.image.height, config.classes)
+            ..ReadOptions::new(images.width, images.height, images.classes)
         }
     }
 
@@ -64,17 +102,33 @@ impl SourceArgs {
         TestSet { images, positions }
     }
 
-    fn built_in_training(&self, config: &ZetaConfig) -> Result<Dataset> {
-        digits(config).train(BUILT_IN_TRAINING_PER_CLASS * config.classes, self.seed)
+    fn built_in_training(&self, images: Images) -> Result<Dataset> {
+        let each = |usual| self.presentations.map_or(usual, NonZeroUsize::get);
+        match images.are_odours {
+            true => self.odours(images).train(each(ODOUR_PRESENTATIONS), self.noise()),
+            false => digits(images)
+                .train(each(BUILT_IN_TRAINING_PER_CLASS).saturating_mul(images.classes), self.seed),
+        }
     }
 
-    fn built_in_test(&self, config: &ZetaConfig) -> Result<Dataset> {
-        digits(config).test(BUILT_IN_TESTS_PER_CLASS * config.classes, self.seed)
+    fn built_in_test(&self, images: Images) -> Result<Dataset> {
+        match images.are_odours {
+            true => self.odours(images).test(BUILT_IN_TESTS_PER_CLASS, self.noise()),
+            false => digits(images).test(BUILT_IN_TESTS_PER_CLASS * images.classes, self.seed),
+        }
+    }
+
+    fn odours(&self, images: Images) -> Odours {
+        Odours::new(images.width, images.classes, self.seed)
+    }
+
+    fn noise(&self) -> f64 {
+        self.noise.unwrap_or(ODOUR_NOISE)
     }
 }
 
-fn digits(config: &ZetaConfig) -> Sdigit {
-    let digits = Sdigit::new(config.image.width, config.image.height, config.classes);
+fn digits(images: Images) -> Sdigit {
+    let digits = Sdigit::new(images.width, images.height, images.classes);
     Sdigit { variation: Variation::MILD, ..digits }
 }
 
@@ -89,7 +143,7 @@ pub struct TestSet {
 #[derive(clap::Args)]
 pub struct TestArgs {
     #[command(flatten)]
-    source: SourceArgs,
+    pub(super) source: SourceArgs,
 }
 
 impl TestArgs {
@@ -102,7 +156,12 @@ impl TestArgs {
     }
 
     pub fn load(&self, model: &ModelFile) -> Result<TestSet> {
-        let (source, config) = (&self.source, model.config.zeta()?);
+        self.load_as(model.config.zeta()?.into(), model)
+    }
+
+    pub(super) fn load_as(&self, config: Images, model: &ModelFile) -> Result<TestSet> {
+        let source = &self.source;
+        source.check(config)?;
         let images = match &source.data {
             Some(path) => {
                 let range =
@@ -118,7 +177,7 @@ impl TestArgs {
                 let images = source.built_in_test(config)?;
                 ensure!(
                     model.pixel_range.is_none() && model.class_names == images.class_names(),
-                    "this model was not trained on the built-in digits; give its images with --data FILE"
+                    "this model was not trained on the built-in digits or odours; give its images with --data FILE"
                 );
                 images
             }
@@ -132,13 +191,13 @@ impl TestArgs {
 #[command(next_help_heading = "Data")]
 pub struct TrainingArgs {
     #[command(flatten)]
-    source: SourceArgs,
+    pub(super) source: SourceArgs,
     /// Images to test on
     #[arg(long, value_name = "FILE")]
-    test: Option<PathBuf>,
+    pub(super) test: Option<PathBuf>,
     /// Test on this fraction of each class, and train on the rest
     #[arg(long, value_name = "F", conflicts_with = "test", allow_negative_numbers = true)]
-    holdout: Option<f64>,
+    pub(super) holdout: Option<f64>,
     /// The label column of --test [default: --label-column]
     #[arg(long, value_name = "COLUMN", requires = "test")]
     test_label_column: Option<LabelColumn>,
@@ -173,8 +232,9 @@ impl TrainingArgs {
         self.source.seed
     }
 
-    pub fn load(&self, config: &ZetaConfig) -> Result<Sets> {
-        let source = &self.source;
+    pub fn load(&self, config: impl Into<Images>) -> Result<Sets> {
+        let (source, config) = (&self.source, config.into());
+        source.check(config)?;
         let built_in = source.data.is_none();
         let all = match &source.data {
             Some(path) => htm_data::read(path, &source.read_options(config))?,
@@ -195,7 +255,7 @@ impl TrainingArgs {
         Ok(Sets { train, test: test.map(|test| source.test_sample(test).images), built_in })
     }
 
-    fn read_test(&self, path: &Path, config: &ZetaConfig, train: &Dataset) -> Result<Dataset> {
+    fn read_test(&self, path: &Path, config: Images, train: &Dataset) -> Result<Dataset> {
         let shared = self.source.read_options(config);
         let options = ReadOptions {
             label_column: self.test_label_column.clone().or(shared.label_column.clone()),
@@ -216,7 +276,7 @@ impl TrainingArgs {
 #[command(next_help_heading = "Data")]
 pub struct ValidationArgs {
     #[command(flatten)]
-    source: SourceArgs,
+    pub(super) source: SourceArgs,
     /// Score on this fraction of each class, and train on the rest
     #[arg(long, value_name = "F", default_value_t = DEFAULT_HOLDOUT, allow_negative_numbers = true)]
     holdout: f64,

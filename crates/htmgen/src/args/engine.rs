@@ -36,7 +36,7 @@ pub struct EngineArgs {
     engine: Engine,
     /// Write the RTL's signals to this VCD file
     #[arg(long, value_name = "FILE", value_parser = super::file_path())]
-    waveform: Option<PathBuf>,
+    pub waveform: Option<PathBuf>,
     /// Start the waveform at this cycle
     #[arg(long, value_name = "CYCLE", requires = "waveform")]
     waveform_from: Option<u64>,
@@ -80,6 +80,12 @@ impl EngineArgs {
             }
             None => Streaming { runner: Runner::new(config, None)?, waveform: None },
         })
+    }
+
+    /// Compiles the core once, for many runs of `cycles` in all; `None` if the engine is the model.
+    pub fn build_for_many(&self, config: &Config, cycles: u64) -> Result<Option<Core>> {
+        ensure!(self.waveform.is_none(), "--waveform records one run; use `htmgen stream`");
+        Ok(self.build(config, cycles, 0, None)?.map(|(core, ..)| core))
     }
 
     fn build(

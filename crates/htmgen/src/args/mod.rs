@@ -4,6 +4,8 @@ mod budget;
 mod config;
 mod data;
 mod engine;
+mod samples;
+mod series;
 
 use std::path::{PathBuf, is_separator};
 
@@ -13,6 +15,7 @@ pub use budget::{LimitArgs, TechArgs};
 pub use config::{ConfigArgs, VariantArgs};
 pub use data::{Sets, TestArgs, TestSet, TrainingArgs, ValidationArgs};
 pub use engine::{EngineArgs, Rtl, build_core, expected_cycles};
+pub use series::{Origin, SeriesArgs};
 
 /// Parses the path of a file to write. `out/` would only fail once the run is over.
 pub fn file_path() -> impl TypedValueParser<Value = PathBuf> {

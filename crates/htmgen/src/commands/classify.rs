@@ -6,7 +6,7 @@ use anyhow::Result;
 use htm_model::ModelFile;
 use serde_json::{Map, Value};
 
-use crate::args::{EngineArgs, Rtl, TestArgs, TestSet, expected_cycles, file_path};
+use crate::args::{EngineArgs, Rtl, TestArgs, expected_cycles, file_path};
 use crate::output::{Kind, Outcome, OutputFile, predictions};
 use crate::testing::Testing;
 
@@ -25,6 +25,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let model = ModelFile::load(&args.model)?;
+    if model.config.cla().is_ok() {
+        return super::labelled::classify(&model, &args.data, &args.engine, args.out.as_deref());
+    }
     let zeta = model.config.zeta()?;
     let out = args.out.as_deref().map(|path| OutputFile::claim(path, Kind::Predictions));
     let out = out.transpose()?;
@@ -44,7 +47,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     outcome.row("core", format_args!("{}, engine {}", zeta.name, args.engine.name()));
     outcome.set("engine", args.engine.name());
     testing.report(&set.images, "", &mut outcome);
-    report_counts(&set, &testing, &mut outcome);
+    let count = |class| testing.predictions.iter().filter(|p| p.class == class).count();
+    let names = set.images.class_names().iter().enumerate();
+    let counts = names.map(|(class, name)| (name.clone(), count(class).into())).collect();
+    report_counts(counts, set.images.labels().is_ok(), &mut outcome);
     if let Some(out) = out {
         out.write(&predictions::to_csv(zeta, &set, &testing.predictions)?[..])?;
         outcome.row("saved", out.path().display());
@@ -54,14 +60,10 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 /// How many images went to each class, which is all that unlabelled images show without `--out`.
-fn report_counts(set: &TestSet, testing: &Testing, outcome: &mut Outcome) {
-    let count = |class| testing.predictions.iter().filter(|p| p.class == class).count();
-    let names = set.images.class_names().iter().enumerate();
-    let counts: Map<_, _> =
-        names.map(|(class, name)| (name.clone(), count(class).into())).collect();
+pub fn report_counts(counts: Map<String, Value>, is_labelled: bool, outcome: &mut Outcome) {
     let found = counts.iter().filter(|(_, count)| **count != 0);
     let found = found.map(|(name, count)| format!("{count} as {name:?}"));
-    if set.images.labels().is_err() {
+    if !is_labelled {
         outcome.row("predicted", found.collect::<Vec<_>>().join(", "));
     }
     outcome.set("predicted", Value::from(counts));

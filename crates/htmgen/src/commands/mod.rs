@@ -8,15 +8,20 @@ mod doctor;
 mod estimate;
 mod explore;
 mod generate;
+mod labelled;
+mod nab;
 mod presets;
 mod regress;
 mod report;
+mod stream;
 mod synth;
 mod train;
 
 use anyhow::Result;
 
 use crate::output::Outcome;
+
+pub use stream::HEADER_START as ROWS_MARK;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -28,6 +33,10 @@ pub enum Command {
     Train(train::Args),
     /// Classify images with a saved model
     Classify(classify::Args),
+    /// Run a cla core over a series, and write each row's prediction and anomaly
+    Stream(stream::Args),
+    /// Run and score the Numenta Anomaly Benchmark
+    Nab(nab::Args),
     /// Compare the model, the simulator and Verilator on the same input
     Cosim(cosim::Args),
     /// Co-simulate random configs under random stimuli
@@ -55,6 +64,8 @@ impl Command {
             Command::Generate(args) => generate::run(args),
             Command::Train(args) => train::run(args),
             Command::Classify(args) => classify::run(args),
+            Command::Stream(args) => stream::run(args),
+            Command::Nab(args) => nab::run(args),
             Command::Cosim(args) => cosim::run(args),
             Command::Regress(args) => regress::run(args),
             Command::Estimate(args) => estimate::run(args),

@@ -5,11 +5,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use htm_budget::estimate;
+use htm_budget::{Estimate, estimate};
 use htm_config::{Config, Preset};
+use htm_eval::stream::{Feed, Scaling, Trace};
 use htm_eval::{Confusion, Figure, Search};
-use htm_model::ModelFile;
-use htm_report::{Test, config_page, model_page, search_page};
+use htm_model::{ClaModel, ModelFile};
+use htm_report::{Test, config_page, model_page, search_page, stream_page};
 
 use super::explore::SEARCH_FILE;
 use crate::args::{TechArgs, TestArgs, ValidationArgs, file_path};
@@ -22,7 +23,8 @@ const SEARCH_KEY: &str = "\"htmgen_search\"";
 
 #[derive(clap::Args)]
 #[command(mut_arg("data", |data| data.help(
-    "A model's test images [default: built-in digits]. A config trains on four fifths of them"
+    "A model's test images [default: built-in digits]. A config trains on four fifths of them. \
+     A cla core runs over this series"
 )))]
 pub struct Args {
     /// A preset, a config, a model from `htmgen train`, or a search from `htmgen explore`
@@ -72,7 +74,24 @@ pub fn run(args: Args) -> Result<Outcome> {
     let subject = Subject::load(&args.subject, &args.set)?;
     let (out, (tech, options)) = (OutputFile::claim(&args.out, Kind::Report)?, args.tech.load()?);
     let source = args.data.file().and_then(Path::file_name).map(|name| name.display().to_string());
+    let mut outcome = Outcome::default();
+    outcome.set("accuracy", None::<f64>);
     let (page, test) = match (subject, source) {
+        (Subject::Config(Config::Cla(config)), _) => {
+            let estimate = estimate(&Config::Cla(config.clone()), &tech, &options)?;
+            let feed = args.data.feed(Scaling::new(&config))?;
+            (run_page(ClaModel::new(&config)?, feed, &estimate, &mut outcome)?, None)
+        }
+        (Subject::Model(model), _) if model.config.cla().is_ok() => {
+            let estimate = estimate(&model.config, &tech, &options)?;
+            match args.data.names_series() {
+                true => {
+                    let feed = args.data.feed(Scaling::resume(&model)?)?;
+                    (run_page(model.cla()?, feed, &estimate, &mut outcome)?, None)
+                }
+                false => (stream_page(&model, Some(&estimate), None)?, None),
+            }
+        }
         (Subject::Search(search), source) => {
             ensure!(
                 source.is_none() && args.tech.is_default(),
@@ -100,16 +119,32 @@ pub fn run(args: Args) -> Result<Outcome> {
     };
     out.write(page.as_bytes())?;
 
-    let mut outcome = Outcome::default();
     if let Some(Test { source, confusion }) = &test {
         let accuracy = Figure::Accuracy.show(confusion.accuracy());
         outcome.row("accuracy", format_args!("{accuracy} on {source} (simulated)"));
+        outcome.set("accuracy", confusion.accuracy());
     }
     outcome.row("saved", out.path().display());
     outcome.set("file", out.path().display().to_string());
     outcome.set("bytes", page.len());
-    outcome.set("accuracy", test.map(|test| test.confusion.accuracy()));
     Ok(outcome)
+}
+
+/// Runs a streaming core over a series, learning as it goes.
+fn run_page(
+    mut core: ClaModel,
+    mut feed: Feed,
+    estimate: &Estimate,
+    outcome: &mut Outcome,
+) -> Result<String> {
+    let mut trace = Trace::new(&mut feed);
+    while let Some(step) = feed.next().transpose()? {
+        let mut output = core.step(&step.input)?.clone();
+        output.alarm = feed.scaling().alarm(&step, &output);
+        trace.add(&step, &output);
+    }
+    super::stream::report_trace(&trace, outcome);
+    stream_page(&feed.scaling().save(core.tables()), Some(estimate), Some(&trace))
 }
 
 fn train_and_test(config: Config, data: TestArgs, source: &str) -> Result<(ModelFile, Test)> {

@@ -36,8 +36,11 @@ struct Training {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let config = args.config.load()?;
-    let zeta = config.zeta()?;
     args.out.as_deref().map(ModelFile::check_destination).transpose()?;
+    if let Ok(cla) = config.cla() {
+        return super::labelled::train(cla, &args.data, &args.engine, args.out.as_deref());
+    }
+    let zeta = config.zeta()?;
     let sets = args.data.load(zeta)?;
     let test_labels = sets.test.as_ref().map(Dataset::labels).transpose();
     let test_labels = test_labels.context("--test; `htmgen classify` takes such images")?;

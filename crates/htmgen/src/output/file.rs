@@ -6,8 +6,10 @@ pub use whole_file::OutputFile;
 pub enum Kind {
     Config,
     Junit,
+    NabResults,
     Predictions,
     Report,
+    Rows,
     Search,
     Tech,
     Waveform,
@@ -20,6 +22,8 @@ impl Kind {
             Kind::Junit => "a JUnit report from htmgen",
             Kind::Predictions => "a table of predictions from htmgen",
             Kind::Report => "a report from htmgen",
+            Kind::NabResults => "a file of NAB results from htmgen",
+            Kind::Rows => "a table from htmgen stream",
             Kind::Search => "a search from htmgen",
             Kind::Tech => "a tech file from htmgen",
             Kind::Waveform => "a waveform from htmgen",
@@ -36,6 +40,8 @@ impl Kind {
             }
             Kind::Predictions => super::predictions::HEADER_START,
             Kind::Report => htm_report::MARK,
+            Kind::NabResults => htm_eval::nab::RESULTS_HEADER,
+            Kind::Rows => crate::commands::ROWS_MARK,
             Kind::Search => htm_eval::SEARCH_MARK,
             Kind::Tech => htm_budget::TECH_MARK,
             Kind::Waveform => "$comment Written by htmgen $end\n",

@@ -36,7 +36,7 @@ pub fn to_csv(config: &ZetaConfig, set: &TestSet, predictions: &[Prediction]) ->
 }
 
 /// Keeps a spreadsheet from running a class name as a formula.
-fn as_text(name: &str) -> Cow<'_, str> {
+pub fn as_text(name: &str) -> Cow<'_, str> {
     let is_formula = name.starts_with(['=', '+', '-', '@', '\t', '\r'])
         && !name.parse().is_ok_and(f64::is_finite);
     if is_formula { format!("'{name}").into() } else { name.into() }

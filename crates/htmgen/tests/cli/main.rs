@@ -10,6 +10,7 @@ mod interrupted;
 mod models;
 mod regress;
 mod rtl;
+mod stream;
 mod synth;
 
 use std::fs;

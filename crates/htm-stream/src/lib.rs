@@ -3,7 +3,7 @@
 //!
 //! ```
 //! use htm_config::Config;
-//! use htm_eval::stream::{Errors, Feed, Scaling, Signal};
+//! use htm_stream::{Errors, Feed, Scaling, Signal};
 //! use htm_model::ClaModel;
 //!
 //! let config = Config::preset("cla")?.cla()?.clone();
@@ -20,15 +20,19 @@
 mod alarms;
 mod errors;
 mod feed;
+mod hits;
 mod scaling;
 mod signal;
 mod span;
 mod step;
+mod trace;
 
 pub use alarms::{Alarms, HoldOff};
 pub use errors::Errors;
-pub use feed::{Feed, MAX_LOADED_ROWS, Series};
+pub use feed::{Feed, MAX_LOADED_ROWS, Series, before_holdout};
+pub use hits::Hits;
 pub use scaling::Scaling;
 pub use signal::Signal;
-pub use span::Span;
+pub use span::{Span, brief, show};
 pub use step::{Note, Step};
+pub use trace::{Extremes, Moment, Stretch, Trace};

@@ -3,6 +3,8 @@
 use htm_data::series::Cell;
 use htm_model::cla::Input;
 
+use crate::Scaling;
+
 /// Something that is odd about a row. The row is a step all the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Note {
@@ -51,6 +53,10 @@ pub struct Step {
     pub timestamp: String,
     /// The first field, as it was read.
     pub value: Cell,
+    /// Its label, as it was read.
+    pub label: Option<String>,
+    /// How many classes had a name by this row.
+    pub known_classes: usize,
     /// What the core takes.
     pub input: Input,
     /// What is odd about it.
@@ -58,6 +64,11 @@ pub struct Step {
 }
 
 impl Step {
+    /// The name that a class had by this row.
+    pub fn class_name<'a>(&self, class: u16, scaling: &'a Scaling) -> Option<&'a String> {
+        scaling.class_names.get(..self.known_classes)?.get(usize::from(class))
+    }
+
     /// The first field, if it is a number.
     pub fn number(&self) -> Option<f64> {
         if let Cell::Number(value) = self.value { Some(value) } else { None }

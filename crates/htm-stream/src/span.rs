@@ -63,17 +63,29 @@ impl Span {
         (self.low * (1.0 - share) + self.high * share).clamp(self.low, self.high)
     }
 
-    /// The decimal places that tell neighbouring words apart.
-    pub fn decimals(self) -> usize {
-        (-(self.half_width() / (WORDS / 2.0)).log10()).ceil().clamp(0.0, 330.0) as usize
+    /// The same, with only the decimal places that tell neighbouring words apart.
+    pub fn rounded(self, word: u16) -> f64 {
+        let places =
+            (-(self.half_width() / (WORDS / 2.0)).log10()).ceil().clamp(0.0, 330.0) as usize;
+        let value = self.value(word);
+        format!("{value:.places$}").parse().unwrap_or(value) + 0.0
     }
+}
+
+/// A number in full, with an exponent only if it is extreme.
+pub fn show(value: f64) -> String {
+    let is_plain = value == 0.0 || (1e-6..1e16).contains(&value.abs());
+    if is_plain { value.to_string() } else { format!("{value:e}") }
+}
+
+/// A number to four digits.
+pub fn brief(value: f64) -> String {
+    show(format!("{value:.3e}").parse().unwrap_or(value))
 }
 
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        // Unlike `{}`, this turns to an exponent for extreme numbers.
-        let [low, high] = [self.low, self.high].map(|end| format!("{end:?}"));
-        write!(f, "{}..{}", low.trim_end_matches(".0"), high.trim_end_matches(".0"))
+        write!(f, "{}..{}", show(self.low), show(self.high))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Steps, one at a time, from a file, a pipe or a built-in series.
 
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -8,7 +9,7 @@ use htm_config::ClaConfig;
 use htm_data::series::{Reader, Request, Row, Survey};
 use htm_model::cla::Input;
 
-use super::{Scaling, Signal, Step};
+use crate::{Scaling, Signal, Step};
 
 /// The most rows that are held in memory together. A [`Feed`] has no limit.
 pub const MAX_LOADED_ROWS: usize = 2_000_000;
@@ -23,16 +24,28 @@ pub struct Feed {
     rows: Rows,
     scaling: Scaling,
     left: Option<u64>,
+    /// Whether the rows may have to be waited for.
+    is_live: bool,
 }
 
 impl Feed {
     /// Checks the whole file first, and takes from it the ranges that `scaling` lacks. `request`
     /// is [`Scaling::request`], with any spellings that the caller knows.
-    pub fn file(path: &Path, request: &Request, mut scaling: Scaling) -> Result<Feed> {
-        let survey = Survey::of(path, request)?;
-        scaling.take_ranges(&survey.ranges).with_context(|| path.display().to_string())?;
-        let rows = Rows::Read(Reader::open(path, &survey.request)?.into());
-        Ok(Feed { rows, scaling, left: Some(survey.rows) })
+    pub fn file(path: &Path, request: &Request, scaling: Scaling) -> Result<Feed> {
+        Feed::named_file(path, &path.display().to_string(), request, scaling)
+    }
+
+    /// The same, for a file that errors call `name`.
+    pub fn named_file(
+        path: &Path,
+        name: &str,
+        request: &Request,
+        mut scaling: Scaling,
+    ) -> Result<Feed> {
+        let survey = Survey::of(path, name, request)?;
+        scaling.take_ranges(&survey.ranges).with_context(|| name.to_owned())?;
+        let feed = Feed::pipe(File::open(path)?, name, &survey.request, scaling)?;
+        Ok(Feed { left: Some(survey.rows), is_live: false, ..feed })
     }
 
     /// Reads `input` once, as it arrives. `scaling` has to know every range.
@@ -46,6 +59,7 @@ impl Feed {
             rows: Rows::Read(Reader::new(input, name, request)?.into()),
             scaling,
             left: None,
+            is_live: true,
         })
     }
 
@@ -55,7 +69,12 @@ impl Feed {
         scaling
             .take_ranges(&columns.map(|column| Some(signal.range(column))).collect::<Vec<_>>())?;
         let rows = signal.rows(&scaling, seed)?.skip(scaling.steps() as usize);
-        Ok(Feed { rows: Rows::Made(signal, Box::new(rows)), scaling, left: Some(steps) })
+        Ok(Feed {
+            rows: Rows::Made(signal, Box::new(rows)),
+            scaling,
+            left: Some(steps),
+            is_live: false,
+        })
     }
 
     /// Passes over rows, which neither the core nor the scaling sees.
@@ -78,9 +97,14 @@ impl Feed {
         self.left = Some(self.left.map_or(steps, |left| left.min(steps)));
     }
 
-    /// The steps to come, where that is known.
-    pub fn left(&self) -> Option<u64> {
-        self.left
+    /// The steps to come, unless they come through a pipe.
+    pub fn known_length(&self) -> Option<u64> {
+        self.left.filter(|_| !self.is_live)
+    }
+
+    /// Whether the next step can be had without waiting.
+    pub fn is_ready(&self) -> bool {
+        !self.is_live || self.reader().is_some_and(Reader::has_row_ready)
     }
 
     /// The reader, unless the series is built in.
@@ -110,12 +134,12 @@ impl Feed {
         &mut self.scaling
     }
 
-    /// The scaling, ready to be saved.
-    pub fn finish(mut self) -> Scaling {
+    /// The scaling, with its place in the series, ready to be saved.
+    pub fn marked(&mut self) -> &Scaling {
         if let Rows::Read(reader) = &self.rows {
             self.scaling.set_bookmark(reader.bookmark());
         }
-        self.scaling
+        &self.scaling
     }
 
     /// Reads all the steps into memory.
@@ -124,7 +148,7 @@ impl Feed {
         ensure!(self.left.is_none_or(|left| left <= MAX_LOADED_ROWS as u64), too_long());
         let steps = self.by_ref().take(MAX_LOADED_ROWS + 1).collect::<Result<Vec<_>>>()?;
         ensure!(steps.len() <= MAX_LOADED_ROWS, too_long());
-        Ok(Series { steps, scaling: self.finish() })
+        Ok(Series { steps, scaling: self.marked().clone() })
     }
 }
 
@@ -169,4 +193,15 @@ impl Series {
     pub fn inputs(&self) -> Vec<Input> {
         self.steps.iter().map(|step| step.input.clone()).collect()
     }
+}
+
+/// How many of so many steps come before the last `fraction` of them.
+pub fn before_holdout(steps: usize, fraction: f64) -> Result<usize> {
+    let held = (fraction * steps as f64).round();
+    ensure!(
+        held >= 1.0 && held < steps as f64,
+        "--holdout {fraction} of {steps} rows leaves none to learn from or none to score; give a \
+         fraction such as 0.2"
+    );
+    Ok(steps - held as usize)
 }

@@ -9,7 +9,7 @@ use htm_data::Odours;
 use htm_data::series::{Cell, Kind, Row};
 use htm_data::signals::{Lorenz, SINUSOID_PERIOD, sinusoid};
 
-use super::Scaling;
+use crate::Scaling;
 
 /// The steps from one change of regime to the next.
 const REGIME_STEPS: usize = 2000;
@@ -63,7 +63,7 @@ impl Signal {
         if self == Signal::Sine { 21 * SINUSOID_PERIOD as u64 } else { 20_000 }
     }
 
-    pub(super) fn range(self, column: usize) -> (f64, f64) {
+    pub(crate) fn range(self, column: usize) -> (f64, f64) {
         match self {
             Signal::Sine => (-1.0, 1.0),
             Signal::Lorenz => [(-20.0, 20.0), (-28.0, 28.0), (0.0, 50.0)][column % 3],
@@ -72,7 +72,7 @@ impl Signal {
     }
 
     /// Endless rows. Categories go round in turn, and so do the odours in a field of bits.
-    pub(super) fn rows(
+    pub(crate) fn rows(
         self,
         scaling: &Scaling,
         seed: u64,

@@ -4,7 +4,7 @@ use htm_config::cla::Anomaly;
 use htm_model::cla::Output;
 use serde::{Deserialize, Serialize};
 
-use super::{Note, Step};
+use crate::{Note, Step};
 
 /// Turns events into alarms, as the core does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

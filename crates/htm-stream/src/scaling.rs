@@ -5,10 +5,10 @@ use htm_config::ClaConfig;
 use htm_config::cla::{Field, FieldKind};
 use htm_data::series::{Bookmark, Calendar, Cell, Kind, Order, Request, Row, Time, Wanted};
 use htm_model::ModelFile;
-use htm_model::cla::{Input, Value};
+use htm_model::cla::{Input, Output, Value};
 use serde::{Deserialize, Serialize};
 
-use super::{Alarms, Note, Span, Step};
+use crate::{Alarms, Note, Span, Step};
 
 /// The name of a first field that the config leaves unnamed. Any lone column will do for it.
 const VALUE: &str = "value";
@@ -163,7 +163,7 @@ impl Scaling {
     }
 
     /// Fills the missing ranges from the least and greatest number of each wanted column.
-    pub(super) fn take_ranges(&mut self, found: &[Option<(f64, f64)>]) -> Result<()> {
+    pub(crate) fn take_ranges(&mut self, found: &[Option<(f64, f64)>]) -> Result<()> {
         for (span, place) in self.kept.spans.iter_mut().zip(&self.places) {
             let Some(place) = place.filter(|&at| self.wanted[at].kind == Kind::Number) else {
                 continue;
@@ -196,13 +196,25 @@ impl Scaling {
         }
     }
 
-    pub(super) fn set_bookmark(&mut self, bookmark: Bookmark) {
+    pub(crate) fn set_bookmark(&mut self, bookmark: Bookmark) {
         self.kept.bookmark = bookmark;
     }
 
-    /// The host's part of the range rule.
-    pub fn alarms(&mut self) -> &mut Alarms {
-        &mut self.kept.alarms
+    /// Whether a step raises an alarm, in the core or by the host's part of the range rule.
+    pub fn alarm(&mut self, step: &Step, output: &Output) -> bool {
+        self.kept.alarms.step(step, output, &self.config.anomaly)
+    }
+
+    /// The same scales and names, for another series from its start.
+    pub fn rewound(mut self) -> Scaling {
+        self.kept.steps = 0;
+        self.kept.bookmark = Bookmark { timestamp: None, sequence: None, ..self.kept.bookmark };
+        self
+    }
+
+    /// The names of a category field's values, in the order of their words.
+    pub fn categories(&self, field: usize) -> &[String] {
+        &self.kept.categories[field]
     }
 
     /// The range of the first field, or of a bare word if it has none.
@@ -226,7 +238,7 @@ impl Scaling {
         let values = (0..self.places.len()).map(|field| self.value(field, row, &mut notes));
         let values = values.collect::<Result<_>>()?;
         let value = self.places[0].map_or(Cell::Missing, |place| row.cells[place].clone());
-        let mut label = None;
+        let (mut label, mut class) = (None, None);
         if let Some(classifier) = self.config.classifier {
             // With no label of its own, a sequence of names is asked for its next name.
             let is_next =
@@ -234,14 +246,23 @@ impl Scaling {
             if let (Some(Cell::Text(name)), _) | (_, Some(Cell::Text(name))) =
                 (row.cells.last(), is_next.then_some(&value))
             {
-                label = index(&mut self.class_names, name, classifier.classes, &mut notes)?;
+                label = Some(name.clone());
+                class = index(&mut self.class_names, name, classifier.classes, &mut notes)?;
             }
         }
         notes.sort();
         notes.dedup();
         self.kept.steps = self.kept.steps.saturating_add(1);
-        let input = Input { reset: row.reset, label, ..Input::new(values) };
-        Ok(Step { index: self.kept.steps, timestamp: row.timestamp.clone(), value, input, notes })
+        let input = Input { reset: row.reset, label: class, ..Input::new(values) };
+        Ok(Step {
+            index: self.kept.steps,
+            timestamp: row.timestamp.clone(),
+            value,
+            label,
+            known_classes: self.class_names.len(),
+            input,
+            notes,
+        })
     }
 
     fn value(&mut self, at: usize, row: &Row, notes: &mut Vec<Note>) -> Result<Value> {

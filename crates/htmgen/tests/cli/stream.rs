@@ -1,0 +1,174 @@
+//! `stream`: files, pipes, odd rows, and saving.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Stdio};
+
+use crate::{Folder, column, stdout};
+
+const HEADER: &str = "step,timestamp,value,prediction,anomaly,level,alarm,note";
+
+/// Hourly rows of a daily saw, with a spike at hour 500.
+pub fn hours(hours: std::ops::Range<usize>) -> String {
+    let row = |hour: usize| {
+        let value = if hour == 500 { 90.0 } else { 0.1 * (100 + hour % 24 * 7) as f64 };
+        format!("2024-01-{:02} {:02}:00:00,{value:.1}\n", 1 + hour / 24, hour % 24)
+    };
+    hours.map(row).collect()
+}
+
+fn meter() -> Folder {
+    let folder = Folder::new();
+    folder.write("my.csv", format!("Read at,Load (kW)\n{}", hours(0..600)));
+    folder
+}
+
+fn start(folder: &Folder, line: &str) -> Child {
+    let mut command = folder.command(line);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+#[test]
+fn a_users_file_is_predicted_and_its_spike_flagged() {
+    let folder = meter();
+    let result = folder.json("stream cla --data my.csv --out rows.csv --report run.html");
+    let rows = folder.read("rows.csv");
+    assert_eq!((&result["steps"], rows.lines().next()), (&600.into(), Some(HEADER)));
+    assert!(rows.lines().nth(2).unwrap().starts_with("2,2024-01-01 01:00:00,10.7,"));
+    let alarms = column(&rows, 6);
+    assert!(alarms[500] == "1" && !alarms[300..500].contains(&"1"));
+    assert!((column(&rows, 3)[479].parse::<f64>().unwrap() - 10.0).abs() < 4.0);
+    assert_eq!(folder.text("stream cla --data my.csv"), rows);
+    assert!(folder.read("run.html").contains("<td>2024-01-21 20:00:00</td><td>90</td>"));
+
+    let mut child = start(&folder, "stream cla --data -");
+    child.stdin.take().unwrap().write_all(&folder.bytes("my.csv")).unwrap();
+    assert_eq!(stdout(&child.wait_with_output().unwrap(), 0), rows);
+}
+
+#[test]
+fn resuming_is_never_stopping() {
+    let folder = meter();
+    // The rest starts with a repeated timestamp, and has a value far past the saved range.
+    let (first, rest) = (hours(0..301), hours(300..600));
+    folder.write("first.csv", &first);
+    folder.write("rest.csv", &rest);
+    folder.write("all.csv", first + &rest);
+    let whole = folder.text("stream cla-small --data all.csv --range 10..26.1 --save whole");
+    let before = folder.text("stream cla-small --data first.csv --save state --save-every 100");
+    let after = folder.text("stream cla-small --data rest.csv --resume state --save resumed");
+    assert_eq!(before + after.split_once('\n').unwrap().1, whole);
+    assert_eq!(folder.bytes("resumed"), folder.bytes("whole"));
+    assert_eq!(folder.text("stream --resume state --data all.csv --skip 301"), after);
+    assert_eq!([column(&after, 7)[0], column(&after, 7)[200]], ["repeated", "clipped"]);
+    assert_eq!(column(&after, 6)[200], "1");
+
+    folder.refuses("stream cla --resume state", "layers.0.pooler.columns is");
+    folder.refuses("stream --resume state --range 0..99", "in the range 10..26.1");
+}
+
+#[test]
+fn odd_rows_are_steps_with_a_note() {
+    let folder = Folder::new();
+    let text = "t,v\n2024-01-01,\n2024-01-02,5\n2024-01-02,NaN\n2024-01-01,1e308\n,-1e308\n";
+    folder.write("odd.csv", text);
+    let rows = folder.text("stream cla-small --data odd.csv");
+    assert_eq!(column(&rows, 7), ["missing", "", "missing repeated", "backward", ""]);
+    for cell in [3, 4].into_iter().flat_map(|at| column(&rows, at)) {
+        assert!(cell.parse::<f64>().unwrap().is_finite());
+    }
+    folder.write("flat.csv", "7\n7\n7\n");
+    let flat = folder.text("stream cla-small --data flat.csv");
+    assert!(column(&flat, 3).iter().all(|cell| (cell.parse::<f64>().unwrap() - 7.0).abs() < 1e-3));
+}
+
+#[test]
+fn a_pipe_is_answered_row_by_row_and_may_close() {
+    let folder = Folder::new();
+    let mut child = start(&folder, "stream cla-small --data - --range 0..9");
+    let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    let mut lines = BufReader::new(output).lines().map(Result::unwrap);
+    input.write_all(b"value\n3\n").unwrap();
+    assert_eq!(lines.next().unwrap(), HEADER);
+    assert!(lines.next().unwrap().starts_with("1,,3,"));
+    input.write_all(b"4\n\n").unwrap();
+    assert!(lines.next().unwrap().starts_with("2,,4,"));
+    drop(lines);
+    input.write_all(b"5\n").unwrap();
+    let end = child.wait_with_output().unwrap();
+    let notes = String::from_utf8_lossy(&end.stderr);
+    assert!(end.status.success() && notes.lines().all(|line| line.starts_with("note:")), "{notes}");
+}
+
+#[test]
+fn doubts_and_clashes_are_refused_before_any_output() {
+    let folder = meter();
+    folder.write("two.csv", "when,heat,damp\n2024-01-01,1,70\n2024-01-02,2,80\n");
+    folder.refuses("stream cla --data two.csv", "\"heat\", \"damp\" to take; pass --column");
+    assert_eq!(column(&folder.text("stream cla --data two.csv --column DAMP"), 2), ["70", "80"]);
+    folder.write("bad.csv", hours(0..400) + "2024-02-01 00:00:00,oops\n");
+    folder.refuses("stream cla --data bad.csv", "line 401");
+    folder.refuses("stream cla --json", "--json needs --out");
+    folder.refuses("stream cla --data my.csv --out my.csv", "is not a table from htmgen");
+    folder.refuses("stream cla --out same --save same", "two options name");
+    folder.refuses("stream tiny", "cla family");
+    folder.refuses("train tiny --range 0..1", "for a series");
+}
+
+#[test]
+fn a_sequence_of_names_gets_its_next_name() {
+    let folder = Folder::new();
+    let mut config: serde_json::Value =
+        serde_json::from_str(&folder.text("presets cla-small")).unwrap();
+    config["fields"] = serde_json::json!([{ "kind": "category", "buckets": 4, "width": 24 }]);
+    config["classifier"] = serde_json::json!({ "classes": 4, "horizon": 1, "cells": true, "weight_bits": 8, "margin": 8 });
+    config["anomaly"]["range_rule"] = false.into();
+    config.as_object_mut().unwrap().remove("predictor");
+    folder.write("tune.json", config.to_string());
+    folder.write("tune.csv", format!("value\n{}", "do\n=re\nmi\n".repeat(40)));
+    assert_eq!(folder.json("stream tune.json --data tune.csv --out rows.csv")["accuracy"], 1.0);
+    assert_eq!(column(&folder.read("rows.csv"), 3)[117..], ["'=re", "mi", "do"]);
+    assert_eq!(
+        folder.json("train tune.json --data tune.csv --holdout 0.2 --out m")["accuracy"],
+        1.0
+    );
+    assert_eq!(folder.json("classify m --data tune.csv")["images"], 120);
+}
+
+#[test]
+fn odours_are_learned_from_the_built_in_set_and_from_files() {
+    let folder = Folder::new();
+    let trained = folder.json("train odour --out smell");
+    assert!(trained["patterns"] == 140 && trained["accuracy"].as_f64().unwrap() > 0.95);
+    assert_eq!(folder.json("classify smell")["accuracy"], trained["accuracy"]);
+    assert!(folder.json("classify smell --noise 0.5")["accuracy"].as_f64().unwrap() < 0.2);
+
+    let row = |name: &str, lit| {
+        let bits = (0..500).map(|bit| if bit % 5 == lit { ",1" } else { ",0" });
+        format!("{name}{}\n", bits.collect::<String>())
+    };
+    folder.write("mine.csv", (row("rose", 0) + &row("tar", 1)).repeat(3));
+    folder.text("train odour --data mine.csv --out mine");
+    folder.text("classify mine --data mine.csv --out answers.csv");
+    assert_eq!(column(&folder.read("answers.csv"), 1), ["rose", "tar"].repeat(3));
+}
+
+#[test]
+fn nab_scores_a_corpus_and_its_own_result_files_alike() {
+    let folder = Folder::new();
+    for name in ["nab/data/made", "nab/labels"] {
+        std::fs::create_dir_all(folder.path(name)).unwrap();
+    }
+    folder.write("nab/data/made/saw.csv", format!("timestamp,value\n{}", hours(0..600)));
+    let window = r#"[["2024-01-21 20:00:00.000000", "2024-01-22 20:00:00.000000"]]"#;
+    folder.write("nab/labels/combined_windows.json", format!(r#"{{"made/saw.csv": {window}}}"#));
+    let run = folder.json("nab nab --config cla-small --out results");
+    assert!(
+        run["standard"].as_f64().unwrap() > 80.0 && run["standard_without_range_rule"].is_f64()
+    );
+    assert_eq!(folder.json("nab nab --results results")["standard"], run["standard"]);
+    assert_eq!(column(&folder.read("results/made/htmgen_saw.csv"), 4)[499..501], ["0", "1"]);
+
+    folder.write("nab/labels/combined_windows.json", r#"{"../data/made/saw.csv": []}"#);
+    folder.refuses("nab nab", "no file below data/");
+    folder.refuses("nab results", "has no labels/combined_windows.json");
+}
