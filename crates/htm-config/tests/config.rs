@@ -1,5 +1,8 @@
 //! Configs as users write them, right and wrong.
 
+#[path = "config/cla.rs"]
+mod cla;
+
 use std::fs;
 use std::path::Path;
 
