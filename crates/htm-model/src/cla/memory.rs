@@ -1,51 +1,34 @@
 //! The temporal memory: active columns in, active and winner cells out.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use htm_config::cla::{self, Layer};
 
-use super::pooler::MAX_PERMANENCE;
+use super::activity::Activity;
 use super::random::Random;
-use super::segments::{Segments, Tally};
-use super::step::{ActiveColumn, column_table, take_columns};
+use super::segments::{Change, Segments, Tally};
+use super::step::ActiveColumn;
 use crate::Table;
 use crate::table::TableReader;
 
 const NO_RANK: u8 = u8::MAX;
 
-/// The active columns and cells of one step.
-#[derive(Clone, Debug)]
-struct Activity {
-    columns: Vec<ActiveColumn>,
-    /// For every column, a bit for each active cell.
-    cells: Vec<u32>,
-    /// For every column, its rank or `NO_RANK`.
-    ranks: Vec<u8>,
-}
-
-impl Activity {
-    fn new(columns: usize) -> Self {
-        Self { columns: Vec::new(), cells: vec![0; columns], ranks: vec![NO_RANK; columns] }
-    }
-
-    fn push(&mut self, active: ActiveColumn, cells: u32) {
-        let column = usize::from(active.column);
-        (self.cells[column], self.ranks[column]) = (cells, self.columns.len() as u8);
-        self.columns.push(active);
-    }
-
-    fn clear(&mut self) {
-        for column in self.columns.drain(..).map(|active| usize::from(active.column)) {
-            (self.cells[column], self.ranks[column]) = (0, NO_RANK);
-        }
-    }
-}
-
 /// A segment with enough lit slots to match.
 #[derive(Clone, Copy, Debug)]
 struct Match {
     segment: usize,
+    /// Its owner's column, and that cell's index there.
+    column: usize,
+    cell: u8,
     lit: usize,
     is_active: bool,
+}
+
+/// What the segments of an active column say.
+#[derive(Clone, Copy, Debug, Default)]
+struct Verdict {
+    /// A bit for each cell that owns an active segment.
+    predicted: u32,
+    best: Option<Match>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,8 +40,8 @@ pub(super) struct Memory {
     previous: Activity,
     /// With `protect`: the previous step could have been predicted, but mostly burst.
     lost: bool,
-    /// Empty between steps.
-    current: Activity,
+    /// For every column, its rank in this step. Between steps all are `NO_RANK`.
+    ranks: Vec<u8>,
 }
 
 impl Memory {
@@ -69,9 +52,9 @@ impl Memory {
             random,
             segments: Segments::new(layer),
             pointers: vec![0; columns],
-            previous: Activity::new(columns),
+            previous: Activity::new(layer),
             lost: false,
-            current: Activity::new(columns),
+            ranks: vec![NO_RANK; columns],
         }
     }
 
@@ -92,27 +75,32 @@ impl Memory {
         if reset {
             self.previous.clear();
         }
-        let matches = self.matches();
-        let best = self.activate(columns, &matches);
-        if learns && self.layer.memory.learning {
-            self.learn(&matches, &best);
+        for (rank, &column) in (0..).zip(columns) {
+            self.ranks[usize::from(column)] = rank;
         }
-        let bursting = self.current.columns.iter().filter(|active| active.bursting).count();
+        let matches = self.matches();
+        let verdicts = self.judge(columns.len(), &matches);
+        let active: Vec<_> =
+            columns.iter().zip(&verdicts).map(|(&column, it)| self.activate(column, it)).collect();
+        if learns && self.layer.memory.learning {
+            self.learn(&matches, &active, &verdicts);
+        }
+        let bursting = active.iter().filter(|active| active.bursting).count();
         self.lost = self.layer.memory.protect
             && !self.previous.columns.is_empty()
-            && 2 * bursting > columns.len();
-        std::mem::swap(&mut self.previous, &mut self.current);
-        self.current.clear();
+            && 2 * bursting > active.len();
+        self.previous.clear();
+        for (active, verdict) in active.into_iter().zip(verdicts) {
+            self.ranks[usize::from(active.column)] = NO_RANK;
+            self.previous.push(active, verdict.predicted);
+        }
         &self.previous.columns
     }
 
     /// In order of segment. Every active segment is among them.
     fn matches(&self) -> Vec<Match> {
         const RUN: usize = 16;
-        let mut tallies: Vec<Tally> = vec![0; self.segments.count().next_multiple_of(RUN)];
-        for column in self.previous.columns.iter().map(|active| usize::from(active.column)) {
-            self.segments.tally(column, self.previous.cells[column], &mut tallies);
-        }
+        let tallies = self.segments.tallies(&self.previous, RUN);
         let cla::Memory { matching, activation, .. } = self.layer.memory;
         let is_match = |tally: Tally| tally & 0xff >= matching as Tally;
         let mut matches = Vec::new();
@@ -122,148 +110,76 @@ impl Memory {
             while found != 0 {
                 let at = found.trailing_zeros() as usize;
                 let [lit, connected] = run[at].to_le_bytes().map(usize::from);
-                matches.push(Match {
-                    segment: index * RUN + at,
-                    lit,
-                    is_active: connected >= activation,
-                });
+                let (segment, is_active) = (index * RUN + at, connected >= activation);
+                let (column, cell) = self.segments.locate(self.segments.owner(segment));
+                matches.push(Match { segment, column, cell, lit, is_active });
                 found &= found - 1;
             }
         }
         matches
     }
 
-    /// Fills `current`, and gives the best match of each of its columns.
-    fn activate(&mut self, columns: &[u16], matches: &[Match]) -> Vec<Option<Match>> {
-        for &column in columns {
-            let winner = self.pointers[usize::from(column)];
-            self.current.push(ActiveColumn { column, winner, bursting: true }, 0);
-        }
-        let mut best: Vec<Option<Match>> = vec![None; columns.len()];
+    fn judge(&self, ranks: usize, matches: &[Match]) -> Vec<Verdict> {
+        let mut verdicts = vec![Verdict::default(); ranks];
         for &found in matches {
-            let (column, cell) = self.segments.locate(self.segments.owner(found.segment));
-            let rank = usize::from(self.current.ranks[column]);
-            if let Some(best) = best.get_mut(rank) {
-                self.current.cells[column] |= u32::from(found.is_active) << cell;
-                if best.is_none_or(|best| found.lit > best.lit) {
-                    (*best, self.current.columns[rank].winner) = (Some(found), cell);
+            if let Some(verdict) = verdicts.get_mut(usize::from(self.ranks[found.column])) {
+                verdict.predicted |= u32::from(found.is_active) << found.cell;
+                if verdict.best.is_none_or(|best| found.lit > best.lit) {
+                    verdict.best = Some(found);
                 }
             }
         }
-        let all_cells = self.all_cells();
-        for active in &mut self.current.columns {
-            match &mut self.current.cells[usize::from(active.column)] {
-                cells @ 0 => *cells = all_cells,
-                cells => (active.winner, active.bursting) = (cells.trailing_zeros() as u8, false),
-            }
-        }
-        best
+        verdicts
     }
 
-    fn all_cells(&self) -> u32 {
-        u32::MAX >> (32 - self.layer.memory.cells)
+    fn activate(&self, column: u16, verdict: &Verdict) -> ActiveColumn {
+        let winner = match (verdict.predicted, verdict.best) {
+            (0, None) => self.pointers[usize::from(column)],
+            (0, Some(best)) => best.cell,
+            (predicted, _) => predicted.trailing_zeros() as u8,
+        };
+        ActiveColumn { column, winner, bursting: verdict.predicted == 0 }
     }
 
-    fn learn(&mut self, matches: &[Match], best: &[Option<Match>]) {
-        let config = self.layer.memory;
+    fn learn(&mut self, matches: &[Match], active: &[ActiveColumn], verdicts: &[Verdict]) {
+        let Self { layer: Layer { memory: config, .. }, segments, previous, lost, .. } = self;
         let offset = self.random.draw() as usize;
+        let decrement = if *lost { 0 } else { config.decrement };
+        let reward = Change::new(config, config.increment as i8, decrement);
+        let punishment = Change::new(config, -(config.punishment as i8), 0);
+        let reinforce = |segments: &mut Segments, found: Match| {
+            segments.adapt(found.segment, previous, &reward);
+            if found.lit < config.growth {
+                segments.grow(found.segment, previous, config.growth - found.lit, offset, *lost);
+            }
+        };
         for &found in matches.iter().filter(|found| found.is_active) {
-            let (column, _) = self.segments.locate(self.segments.owner(found.segment));
-            if self.current.ranks[column] != NO_RANK {
-                self.reinforce(found, offset);
-                if !self.lost {
-                    self.segments.count_use(found.segment);
+            if self.ranks[found.column] != NO_RANK {
+                reinforce(segments, found);
+                if !*lost {
+                    segments.count_use(found.segment);
                 }
-            } else if !self.lost {
-                self.adapt(found.segment, |lit| lit.saturating_sub(config.punishment), 0);
+            } else if !*lost {
+                segments.adapt(found.segment, previous, &punishment);
             }
         }
-        let mut unmatched = Vec::new();
-        for (rank, &best) in best.iter().enumerate() {
-            match (self.current.columns[rank], best) {
-                (ActiveColumn { bursting: false, .. }, _) => {}
-                (_, Some(best)) => self.reinforce(best, offset),
-                (active, None) => unmatched.push(active),
-            }
-        }
-        if self.previous.columns.is_empty() {
+        let bursting = || active.iter().zip(verdicts).filter(|(active, _)| active.bursting);
+        bursting().filter_map(|(_, verdict)| verdict.best).for_each(|it| reinforce(segments, it));
+        if previous.columns.is_empty() {
             return;
         }
-        for active in unmatched {
+        for (active, _) in bursting().filter(|(_, verdict)| verdict.best.is_none()) {
             self.pointers[usize::from(active.column)] = (active.winner + 1) % config.cells as u8;
             let owner = active.winner_cell(config.cells) as u16;
-            if let Some(segment) = self.segments.allocate(owner, &mut self.random) {
-                self.grow(segment, config.growth, offset);
+            if let Some(segment) = segments.allocate(owner, &mut self.random) {
+                segments.grow(segment, previous, config.growth, offset, *lost);
             }
-        }
-    }
-
-    fn reinforce(&mut self, found: Match, offset: usize) {
-        let cla::Memory { increment, decrement, growth, .. } = self.layer.memory;
-        let decrement = if self.lost { 0 } else { decrement };
-        self.adapt(found.segment, |lit| MAX_PERMANENCE.min(lit + increment), decrement);
-        if found.lit < growth {
-            self.grow(found.segment, growth - found.lit, offset);
-        }
-    }
-
-    fn is_lit(&self, (cell, permanence): (u16, u8)) -> bool {
-        let (column, cell) = self.segments.locate(cell);
-        (permanence > 0) & (self.previous.cells[column] >> cell & 1 == 1)
-    }
-
-    fn adapt(&mut self, segment: usize, change_lit: impl Fn(u8) -> u8, other_loss: u8) {
-        for slot in 0..self.layer.memory.synapses {
-            let synapse @ (_, old) = self.segments.slot(segment, slot);
-            let new =
-                if self.is_lit(synapse) { change_lit(old) } else { old.saturating_sub(other_loss) };
-            self.segments.set_permanence(segment, slot, new);
-        }
-    }
-
-    fn grow(&mut self, segment: usize, synapses: usize, offset: usize) {
-        let config = self.layer.memory;
-        // A bit for each rank whose winner is there, and for each slot not lit, by its permanence.
-        let mut present = 0u128;
-        let mut spare = [0u64; MAX_PERMANENCE as usize + 1];
-        for slot in 0..config.synapses {
-            let synapse @ (cell, permanence) = self.segments.slot(segment, slot);
-            if self.is_lit(synapse) {
-                let (column, cell) = self.segments.locate(cell);
-                let rank = self.previous.ranks[column];
-                present |=
-                    u128::from(self.previous.columns[usize::from(rank)].winner == cell) << rank;
-            } else if !self.lost || permanence < config.connected {
-                spare[usize::from(permanence)] |= 1 << slot;
-            }
-        }
-        let weakest_first = spare.into_iter().flat_map(set_bits);
-        let winners = &self.previous.columns;
-        let start =
-            offset.wrapping_add(segment) & (self.layer.pooler.active.next_power_of_two() - 1);
-        let ranks = (start..winners.len()).chain(0..start.min(winners.len()));
-        let absent = ranks.filter(|rank| present >> rank & 1 == 0);
-        for (rank, slot) in absent.zip(weakest_first).take(synapses) {
-            let cell = winners[rank].winner_cell(config.cells) as u16;
-            self.segments.fill(segment, slot, cell, config.initial);
         }
     }
 
     pub fn write(&self, prefix: &str, tables: &mut Vec<Table>) {
-        let (ranks, cells) = (self.layer.pooler.active, self.layer.memory.cells);
-        let columns = &self.previous.columns;
-        let mask = |rank| {
-            columns
-                .get(rank)
-                .map_or(0, |it: &ActiveColumn| self.previous.cells[usize::from(it.column)])
-        };
-        let bits =
-            (0..ranks).map(mask).flat_map(|mask| (0..cells).map(move |at| (mask >> at & 1) as i32));
-        tables.extend([
-            column_table(&format!("{prefix}.active"), std::slice::from_ref(columns), ranks),
-            Table::new(&format!("{prefix}.active_cells"), cells, bits),
-            Table::of(&format!("{prefix}.pointers"), 1, &self.pointers),
-        ]);
+        self.previous.write(prefix, tables);
+        tables.push(Table::of(&format!("{prefix}.pointers"), 1, &self.pointers));
         if self.layer.memory.protect {
             tables.push(Table::of(&format!("{prefix}.lost"), 1, &[self.lost]));
         }
@@ -272,36 +188,12 @@ impl Memory {
 
     /// Fills a new memory.
     pub fn read(&mut self, prefix: &str, reader: &mut TableReader) -> Result<()> {
-        let (pooler, cells) = (self.layer.pooler, self.layer.memory.cells);
-        let columns = take_columns(reader, &format!("{prefix}.active"), 1, &self.layer)?.concat();
-        let name = format!("{prefix}.active_cells");
-        for (rank, row) in
-            reader.take(&name, pooler.active, cells, 0..=1)?.chunks(cells).enumerate()
-        {
-            let mask = row.iter().rfold(0, |mask, &bit| mask << 1 | bit as u32);
-            let agrees = match columns.get(rank) {
-                None => mask == 0,
-                Some(active) if active.bursting => mask == self.all_cells(),
-                Some(active) => mask.trailing_zeros() == u32::from(active.winner),
-            };
-            ensure!(agrees, "table {name}, row {rank}, disagrees with {prefix}.active");
-            if let Some(&active) = columns.get(rank) {
-                self.previous.push(active, mask);
-            }
-        }
+        let Layer { pooler, memory } = self.layer;
+        self.previous.read(prefix, reader)?;
+        let last_cell = memory.cells as u8 - 1;
         self.pointers =
-            reader.take_as(&format!("{prefix}.pointers"), pooler.columns, 1, cells as u8 - 1)?;
-        self.lost =
-            self.layer.memory.protect && reader.take_count(&format!("{prefix}.lost"), 1)? == 1;
+            reader.take_as(&format!("{prefix}.pointers"), pooler.columns, 1, last_cell)?;
+        self.lost = memory.protect && reader.take_count(&format!("{prefix}.lost"), 1)? == 1;
         self.segments.read(prefix, reader)
     }
-}
-
-/// The positions of the ones, lowest first.
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let at = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        at
-    })
 }

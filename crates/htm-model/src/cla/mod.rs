@@ -13,6 +13,7 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod activity;
 mod anomaly;
 mod boost;
 mod classifier;

@@ -1,8 +1,11 @@
 //! The pool of distal segments, and an index from each column to the synapses that listen to it.
 
+use std::ops::Range;
+
 use anyhow::{Result, ensure};
 use htm_config::cla::{Layer, Memory};
 
+use super::activity::{Activity, FIRST_WINNER, IDLE, set_bits};
 use super::pooler::MAX_PERMANENCE;
 use super::random::Random;
 use crate::Table;
@@ -23,9 +26,27 @@ struct Listener {
 /// A segment's lit slots in the low byte, and those of them that are connected in the high byte.
 pub(super) type Tally = u16;
 
+/// For each permanence, of a slot that is not lit and of one that is: what it becomes, and whether
+/// the index must hear of that.
+pub(super) struct Change([[(u8, bool); 2]; 16]);
+
+impl Change {
+    pub fn new(config: &Memory, lit_gain: i8, other_loss: u8) -> Self {
+        let standing = |permanence: u8| (permanence > 0, permanence >= config.connected);
+        Self(std::array::from_fn(|old| {
+            let old = old as u8;
+            let lit = old.saturating_add_signed(lit_gain).min(MAX_PERMANENCE);
+            [old.saturating_sub(other_loss), if old == 0 { 0 } else { lit }]
+                .map(|new| (new, standing(new) != standing(old)))
+        }))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Segments {
     config: Memory,
+    /// Q, the ranks that growth visits.
+    ranks: usize,
     in_use: usize,
     owners: Vec<u16>,
     uses: Vec<u8>,
@@ -41,6 +62,7 @@ impl Segments {
     pub fn new(layer: &Layer) -> Self {
         Self {
             config: layer.memory,
+            ranks: layer.pooler.active.next_power_of_two(),
             in_use: 0,
             owners: Vec::new(),
             uses: Vec::new(),
@@ -65,63 +87,115 @@ impl Segments {
         (cell >> cells.trailing_zeros(), (cell & (cells - 1)) as u8)
     }
 
-    /// The cell and the permanence in a slot.
-    pub fn slot(&self, segment: usize, slot: usize) -> (u16, u8) {
-        let at = segment * self.config.synapses + slot;
-        (self.sources[at], self.permanences[at])
+    fn slots(&self, segment: usize) -> Range<usize> {
+        segment * self.config.synapses..(segment + 1) * self.config.synapses
     }
 
-    /// Adds to `tallies` the slots that listen to these cells of a column.
-    pub fn tally(&self, column: usize, cells: u32, tallies: &mut [Tally]) {
-        let mut worth = [0; 64];
-        for cell in (0..self.config.cells).filter(|cell| cells >> cell & 1 == 1) {
-            (worth[2 * cell], worth[2 * cell + 1]) = (1, 0x101);
+    /// One for each segment, and then zeros up to a multiple of `run`.
+    pub fn tallies(&self, previous: &Activity, run: usize) -> Vec<Tally> {
+        let mut tallies: Vec<Tally> = vec![0; self.count().next_multiple_of(run)];
+        let mut worth = [[0; 2]; 128];
+        for active in &previous.columns {
+            for (worth, &mark) in worth.iter_mut().zip(previous.cells(active.column)) {
+                *worth = [1, 0x101].map(|it| it * Tally::from(mark != IDLE));
+            }
+            for listener in &self.listeners[usize::from(active.column)] {
+                let tally = &mut tallies[usize::from(listener.segment)];
+                *tally = tally.wrapping_add(worth.as_flattened()[usize::from(listener.source)]);
+            }
         }
-        for listener in &self.listeners[column] {
-            let tally = &mut tallies[usize::from(listener.segment)];
-            *tally = tally.wrapping_add(worth[usize::from(listener.source) % 64]);
+        tallies
+    }
+
+    pub fn adapt(&mut self, segment: usize, previous: &Activity, change: &Change) {
+        let (slots, marks) = (self.slots(segment), previous.marks.as_slice());
+        let mut crossed = 0u64;
+        let synapses = self.sources[slots.clone()].iter().zip(&mut self.permanences[slots.clone()]);
+        for (&cell, permanence) in synapses.rev() {
+            let is_lit = marks[usize::from(cell)] != IDLE;
+            let (new, crosses) = change.0[usize::from(*permanence % 16)][usize::from(is_lit)];
+            (*permanence, crossed) = (new, crossed << 1 | u64::from(crosses));
+        }
+        for at in set_bits(crossed).map(|slot| slots.start + slot) {
+            if self.permanences[at] == 0 {
+                self.unlist(at);
+            } else {
+                let (column, source) = self.source(at);
+                self.listeners[column][self.places[at] as usize].source = source;
+            }
         }
     }
 
-    #[inline]
-    pub fn set_permanence(&mut self, segment: usize, slot: usize, permanence: u8) {
-        let at = segment * self.config.synapses + slot;
-        let old = std::mem::replace(&mut self.permanences[at], permanence);
-        let connected = self.config.connected;
-        if (old == 0) != (permanence == 0) || (old >= connected) != (permanence >= connected) {
-            self.reindex(segment, slot, old);
+    /// Adds up to `synapses` from the previous winners. If `lost`, no connected slot gives way.
+    pub fn grow(
+        &mut self,
+        segment: usize,
+        previous: &Activity,
+        synapses: usize,
+        offset: usize,
+        lost: bool,
+    ) {
+        let (slots, winners) = (self.slots(segment), &previous.columns);
+        // Whether each mark is in a slot, and a bit for each slot not lit, by its permanence.
+        let (mut is_present, mut spare) = ([false; 256], [0u64; 16]);
+        let contents = self.sources[slots.clone()].iter().zip(&self.permanences[slots.clone()]);
+        let mut empty = 0;
+        for (slot, (&cell, &permanence)) in (0..64).zip(contents) {
+            if permanence == 0 {
+                empty |= 1 << slot;
+            } else {
+                let mark = previous.marks[usize::from(cell)];
+                is_present[usize::from(mark)] = true;
+                spare[usize::from(permanence % 16)] |= u64::from(mark == IDLE) << slot;
+            }
+        }
+        spare[0] = empty;
+        let too_strong = if lost { self.config.connected.into() } else { spare.len() };
+        let mut weakest_first = spare[..too_strong].iter().copied().flat_map(set_bits);
+        let start = (offset.wrapping_add(segment) & (self.ranks - 1)).min(winners.len());
+        let ranks = (start..winners.len()).chain(0..start);
+        for rank in
+            ranks.filter(|rank| !is_present[usize::from(FIRST_WINNER) + rank]).take(synapses)
+        {
+            let Some(slot) = weakest_first.next() else { break };
+            let cell = winners[rank].winner_cell(self.config.cells) as u16;
+            self.fill(segment, slot, cell, self.config.initial);
         }
     }
 
-    fn reindex(&mut self, segment: usize, slot: usize, old_permanence: u8) {
-        let at = segment * self.config.synapses + slot;
+    /// The column that a slot listens to, and its `Listener::source`.
+    fn source(&self, at: usize) -> (usize, u8) {
         let (column, cell) = self.locate(self.sources[at]);
-        let (listeners, permanence) = (&mut self.listeners[column], self.permanences[at]);
-        let source = 2 * cell + u8::from(permanence >= self.config.connected);
-        let place = self.places[at] as usize;
-        if old_permanence == 0 {
+        (column, 2 * cell + u8::from(self.permanences[at] >= self.config.connected))
+    }
+
+    #[inline(always)]
+    fn unlist(&mut self, at: usize) {
+        let (column, place) = (self.locate(self.sources[at]).0, self.places[at]);
+        let listeners = &mut self.listeners[column];
+        let moved = listeners[listeners.len() - 1];
+        listeners.swap_remove(place as usize);
+        self.places[usize::from(moved.segment) * self.config.synapses + usize::from(moved.slot)] =
+            place;
+        // A stream that drifts would otherwise leave every column holding its largest list.
+        if listeners.capacity() / 4 > listeners.len() + 16 {
+            listeners.shrink_to(2 * listeners.len());
+        }
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, segment: usize, slot: usize, cell: u16, permanence: u8) {
+        let at = segment * self.config.synapses + slot;
+        if self.permanences[at] > 0 {
+            self.unlist(at);
+        }
+        (self.sources[at], self.permanences[at]) = (cell, permanence);
+        if permanence > 0 {
+            let (column, source) = self.source(at);
+            let listeners = &mut self.listeners[column];
             self.places[at] = listeners.len() as u32;
             listeners.push(Listener { segment: segment as u16, slot: slot as u8, source });
-        } else if permanence > 0 {
-            listeners[place].source = source;
-        } else {
-            listeners.swap_remove(place);
-            if let Some(moved) = listeners.get(place) {
-                let at =
-                    usize::from(moved.segment) * self.config.synapses + usize::from(moved.slot);
-                self.places[at] = place as u32;
-            }
-            // A stream that drifts would otherwise leave every column holding its largest list.
-            if listeners.capacity() > 4 * listeners.len() + 64 {
-                listeners.shrink_to(2 * listeners.len());
-            }
         }
-    }
-
-    pub fn fill(&mut self, segment: usize, slot: usize, cell: u16, permanence: u8) {
-        self.set_permanence(segment, slot, 0);
-        self.sources[segment * self.config.synapses + slot] = cell;
-        self.set_permanence(segment, slot, permanence);
     }
 
     pub fn count_use(&mut self, segment: usize) {
