@@ -55,6 +55,22 @@ impl<'m> HostPort<'m> {
         (one_hot(index, self.table.capacity) & write, data)
     }
 
+    /// The host's access, for a block that stores the table in a way of its own.
+    pub fn access(&self) -> RowAccess<'m> {
+        self.access
+    }
+
+    /// Gives the row of that access, in the cycle after a read.
+    pub fn answer(self, row: Signal<'m>) {
+        self.rdata.drive(row);
+    }
+
+    /// Gives the memory further rows, which the host does not reach.
+    pub fn with_spare_rows(mut self, rows: usize) -> HostPort<'m> {
+        self.table.capacity += rows;
+        self
+    }
+
     /// Makes the table's memory, shared between the host and the block's `own` accesses.
     pub fn table(
         self,

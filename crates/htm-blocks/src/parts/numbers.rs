@@ -51,6 +51,19 @@ pub fn one_hot(index: Signal<'_>, lanes: usize) -> Signal<'_> {
     numbers.is(index)
 }
 
+/// `lanes`, with `value` in lane `index`.
+pub fn replaced<'m>(lanes: Signal<'m>, index: Signal<'m>, value: Signal<'m>) -> Signal<'m> {
+    if lanes.lanes() == 1 { value } else { one_hot(index, lanes.lanes()).mux(value, lanes) }
+}
+
+/// The quotient and the remainder of an unsigned value by a power of two.
+pub fn split_low(value: Signal<'_>, divisor: usize) -> (Signal<'_>, Signal<'_>) {
+    match divisor.ilog2() {
+        0 => (value, value.builder().bit(false)),
+        bits => (value >> bits, value.resize(bits)),
+    }
+}
+
 /// A bit for each of `lanes` lanes: 1 in the first `count`.
 pub fn first_lanes(count: Signal<'_>, lanes: usize) -> Signal<'_> {
     let (numbers, count) = against_lane_numbers(count, lanes);

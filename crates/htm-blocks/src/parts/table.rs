@@ -103,7 +103,7 @@ impl Table<'_> {
         let mut port = WritePort { enable, address: row_address, data: row.data };
         if let Some(word) = word {
             read = read | word.read;
-            port.address = (row.read | row.write).mux(row_address, word.address);
+            port.address = (row.read | row.write).mux(row_address, word.address.resize(row_address.width()));
             if let Some((enable, data)) = word.write {
                 port.enable = port.enable | enable;
                 port.data = row.write.mux(row.data.tile(banks), data);

@@ -55,6 +55,9 @@ pub(crate) fn build(sizes: &Sizes, id: u32) -> Result<Arc<Module>> {
         let grouping = place(Block::Grouping)?.link(columns, "column_").link(tam, "pair_");
         grouping.link(pcg, "member_").link(control, "grouping_");
         pcg.link(control, "pcg_");
+        if sizes.lodging().is_some() {
+            tam.link(top_columns, "lodged_");
+        }
         pcw.link(top_columns, "verdict_");
         share_winners(columns, tam, pcg);
         dense = control.output("mode_dense");

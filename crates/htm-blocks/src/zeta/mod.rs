@@ -9,6 +9,7 @@ pub(crate) mod core;
 pub mod energy_buffer;
 pub mod frame_buffer;
 pub mod grouping;
+pub mod lodging;
 pub mod packets;
 pub mod pcg;
 pub mod pcw;

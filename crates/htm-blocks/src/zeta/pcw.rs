@@ -44,7 +44,7 @@ fn contest(sizes: &Sizes) -> ArgMin {
 
 /// Cycles from reading the last word to knowing the best class.
 fn settling(sizes: &Sizes) -> usize {
-    OPERANDS_READY + product_tree(sizes).latency() + 1 + contest(sizes).latency()
+    OPERANDS_READY + product_tree(sizes).latency() + 2 + contest(sizes).latency()
 }
 
 /// Cycles from when an idle block sees an image to when it offers the scores, with a full memory.
@@ -87,14 +87,7 @@ fn class_row(sizes: &Sizes) -> Result<Arc<Module>> {
         let change = lower.mux(m.constant(steps.ty(), 0) - steps, steps).named("change");
         let moved = (weights.resize(width) + change.resize(width)).named("moved");
         let limit = i64::from(top.max_weight());
-        let updated = m.output(
-            "updated",
-            moved.min(limit).max(-limit).named("clamped").resize(weights.width()),
-        );
-        m.cover(
-            "a weight saturates",
-            m.input("writing", Ty::BIT) & updated.resize(width).is_not(moved).any(),
-        );
+        m.output("updated", moved.min(limit).max(-limit).named("clamped").resize(weights.width()));
     }
     m.finish()
 }
@@ -163,15 +156,16 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let rows = m.instances("class", class_row(sizes)?, classes);
     let accumulating =
         score.active().delayed_reset("scoring", OPERANDS_READY + product_tree(sizes).latency());
+    let by_class = weights.transpose(lanes).named("weights_by_class");
     rows.connect("activations", activations)
-        .connect("weights", weights.transpose(lanes).named("weights_by_class"))
+        .connect("weights", by_class)
         .connect("restart", start)
         .connect("valid", accumulating);
     let scores = rows.output("score");
 
     // Inverting the bits reverses the order. In training the contest is for the best rival.
     let is_label = one_hot(label, classes).named("is_label");
-    let entrants = (!(is_label & learning)).mux(!scores, scores.ty().max());
+    let entrants = (!(is_label & learning)).mux(!scores, scores.ty().max()).staged("entrants");
     let (inverted_best, best_class) = contest(sizes).build("best", entrants);
     let settled = (score.active() & scan.last).delayed_reset("scored", settling(sizes));
 
@@ -189,10 +183,10 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         moves = (lesson.raise | lesson.lower).any().named("moves");
 
         let writing = updates[WEIGHTS_WRITTEN];
-        rows.connect("steps", weight_steps(sizes, activations))
-            .connect("raise", lesson.raise)
-            .connect("lower", lesson.lower)
-            .connect("writing", writing);
+        let steps = weight_steps(sizes, activations);
+        rows.connect("steps", steps).connect("raise", lesson.raise).connect("lower", lesson.lower);
+        let pushed = (lesson.raise | lesson.lower).repeat(lanes) & steps.is_not(0).tile(classes);
+        m.cover("a weight saturates", writing & (pushed & rows.output("updated").is(by_class)).any());
         let enable = weights_used.delayed("written", WEIGHTS_WRITTEN - WEIGHTS_READ - 1) & writing;
         access.address =
             writing.mux(read_word.delayed("write_word", WEIGHTS_WRITTEN - WEIGHTS_READ), read_word);

@@ -1,7 +1,8 @@
 //! The time adjacency matrix (TAM): counts which columns win near each other in a scan.
 //!
 //! The matrix is symmetric, so only the pairs below its diagonal are stored. A column's pairs are
-//! zeroed when the column appears, which spares a long wait after reset.
+//! zeroed when the column appears, which spares a long wait after reset. The counts are in a RAM of
+//! their own, or several to a row in that of the top columns: see [`lodging`](super::lodging).
 //!
 //! Ports: stream `winner` in (`column`), the winners of whole dense scans; `column_count` and
 //! `column_forget`; `pair`, a read port whose `count` follows `valid` by [`READ_LATENCY`].
@@ -18,7 +19,7 @@ use super::Sizes;
 use super::state::TableId;
 use crate::bus::state_port::HostPort;
 use crate::bus::state_table::StateTable;
-use crate::parts::numbers::{any_of, first_lanes, pulse_line, saturating_sum, wrapping_counter};
+use crate::parts::numbers::{any_of, first_lanes, pulse_line, replaced, saturating_sum, split_low, wrapping_counter};
 use crate::parts::table::RowAccess;
 
 /// Cycles from asking for a pair to its count.
@@ -62,24 +63,34 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let address = ((high.times(high - 1) >> 1).resize(width) + low.resize(width)).staged("address");
     let earlier_address = address.delayed("address", 2);
 
-    let stored = m.wire("stored", table.row);
+    let counts_per_row = sizes.lodging().map_or(1, |lodging| lodging.counts_per_row);
+    let (row, _) = split_low(address, counts_per_row);
+    let (earlier_row, place) = split_low(earlier_address, counts_per_row);
+
+    let stored = m.wire("stored", table.row.lanes(counts_per_row));
     let count = reading[3].mux(stored, 0).staged("count").doc("0 on the diagonal");
-    // The count before this one is written only after this one is read.
-    let repeats = (counting[4] & address.is(earlier_address)).delayed("repeats", 2);
-    let raised = m.register("raised", table.row);
-    let before = repeats.mux(raised, count).named("before_raise");
+    // The row before this one is written only after this one is read.
+    let repeats = (counting[4] & row.is(earlier_row)).delayed("repeats", 2);
+    let raised = m.register("raised", stored.ty());
+    let before_row = repeats.mux(raised, count).named("before_raise");
+    let before = before_row.select(place, 1);
     m.when(counting[4], || {
-        raised.set(saturating_sum(before, visit.weight.delayed("weight", READ_LATENCY)))
+        let after = saturating_sum(before, visit.weight.delayed("weight", READ_LATENCY));
+        raised.set(replaced(before_row, place, after));
     });
 
     let own = RowAccess {
         read: reading[2],
         write: counting[5],
-        index: counting[5].mux(earlier_address.staged("write_address"), address),
+        index: counting[5].mux(earlier_row.staged("write_address"), row),
         data: raised,
     };
-    stored.drive(HostPort::new(&m, table, zero.index).table(1, Some(zero.or(own)), None).row);
-    m.output("pair_count", count);
+    let host = HostPort::new(&m, table, zero.index);
+    stored.drive(match sizes.lodging() {
+        Some(lodging) => lodging.lodger(host, zero, own),
+        None => host.table(1, Some(zero.or(own)), None).row,
+    });
+    m.output("pair_count", count.select(place, 1));
     m.output("busy", active | zeroing);
     m.cover("a TAM count saturates", counting[4] & before.is(before.ty().mask()));
     m.cover("one pair is counted twice running", counting[4] & repeats);

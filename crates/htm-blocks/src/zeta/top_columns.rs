@@ -6,7 +6,7 @@
 //!
 //! Ports: stream `evidence` in; `energy_start` with its `energy_tag`, given while `energy_room`;
 //! `energy` out, a word a cycle, [`latency`] cycles after the word is read; `verdict` in;
-//! `top_count`. An image takes a cycle for each word in use, and one more.
+//! `top_count`; `lodged`, if the TAM is kept here. An image takes a cycle for each word in use, and one more.
 
 use std::sync::Arc;
 
@@ -89,8 +89,14 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         ((scan.first & !room) | (scan.last & undecided) | insert | finished).named("must_wait");
     step.drive(evidence.valid & !must_wait);
 
-    let table = HostPort::new(&m, sizes.table(TableId::TopColumns), count);
-    let columns = table.table(lanes, insertion, WordAccess::reading(step, scan.word));
+    let lodger = sizes.lodging().map(|lodging| lodging.landlord(&m, sizes));
+    let own = insertion.into_iter().chain(lodger.map(|(access, _)| access)).reduce(RowAccess::or);
+    let columns = HostPort::new(&m, sizes.table(TableId::TopColumns), count)
+        .with_spare_rows(sizes.lodging().map_or(0, |lodging| lodging.rows))
+        .table(lanes, own, WordAccess::reading(step, scan.word));
+    if let Some((_, counts)) = lodger {
+        counts.drive(columns.row.repack(counts.ty()));
+    }
     let rows = m.instances("energy", energy_row(sizes)?, lanes);
     rows.connect("costs", costs).connect("groups", columns.word);
 
