@@ -16,8 +16,7 @@ module tiny_class_score (
   input  wire [3:0]         steps_i,        // (2 x u2)
   input  wire               raise_i,
   input  wire               lower_i,
-  output wire [15:0]        updated_o,      // (2 x s8)
-  input  wire               writing_i
+  output wire [15:0]        updated_o       // (2 x s8)
 );
 
   reg signed [22:0] score_q;
@@ -32,7 +31,6 @@ module tiny_class_score (
   wire [8:0]         clamped_min [0:1];  // (2 x s9)
   wire [8:0]         clamped [0:1];      // (2 x s9)
   wire signed [17:0] sum_d;
-  wire               unused_bits;
 
   genvar i;
 
@@ -73,8 +71,6 @@ module tiny_class_score (
       assign updated_o[i*8 +: 8] = clamped[i][7:0];
     end
   endgenerate
-
-  assign unused_bits = &{1'b0, writing_i};
 
 endmodule
 

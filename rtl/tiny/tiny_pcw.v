@@ -12,8 +12,6 @@ module tiny_pcw (
   input  wire         aresetn,                   // Synchronous, active low.
   input  wire         matched_valid_i,
   output wire         matched_ready_o,
-  input  wire [17:0]  matched_energies_i,        // (2 x u9)
-  input  wire [8:0]   matched_least_i,
   input  wire [4:0]   matched_tag_i,
   input  wire [6:0]   top_count_i,
   input  wire         mode_learning_top_i,       // learn, and offer no scores
@@ -21,9 +19,11 @@ module tiny_pcw (
   input  wire         scores_ready_i,
   output wire         matched_read_o,
   output wire [5:0]   matched_word_o,
-  input  wire [1:0]   mode_epoch_i,
+  input  wire [17:0]  matched_energies_i,        // (2 x u9)
+  input  wire [8:0]   matched_least_i,
   output wire         verdict_valid_o,
   output wire         verdict_insert_o,
+  input  wire [1:0]   mode_epoch_i,
   input  wire         host_top_weights_read_i,
   input  wire         host_top_weights_write_i,
   input  wire [6:0]   host_top_weights_row_i,
@@ -71,6 +71,7 @@ module tiny_pcw (
   reg               scoring_d3_q;
   reg               scoring_d4_q;
   reg               scoring_d5_q;
+  reg [229:0]       entrants_q;      // (10 x s23)
   reg [80:0]        best_part1_q;    // (3 x s27)
   reg signed [26:0] best_q;
   reg               scored_d1_q;
@@ -81,15 +82,16 @@ module tiny_pcw (
   reg               scored_d6_q;
   reg               scored_d7_q;
   reg               scored_d8_q;
+  reg               scored_d9_q;
   reg               step_d1_q;
   reg               step_d2_q;
   reg signed [22:0] own_score_q;
   reg [9:0]         raise_q;
   reg [9:0]         lower_q;
   reg               close_q;
-  reg [3:0]         halvings_q;
   reg [1:0]         written_d1_q;
   reg [1:0]         written_d2_q;
+  reg [3:0]         halvings_q;
   reg [5:0]         write_word_d1_q;
   reg [5:0]         write_word_d2_q;
   reg [5:0]         write_word_d3_q;
@@ -117,8 +119,8 @@ module tiny_pcw (
   wire [26:0]        best_key [0:9];          // (10 x s27)
   wire signed [22:0] lead_not;
   wire signed [23:0] lead;
-  wire               insert;
   wire               moves;
+  wire               insert;
   wire [3:0]         steps;                   // (2 x u2)
   wire [7:0]         updated [0:19];          // (20 x s8)
   wire               weights_data_or;
@@ -147,6 +149,7 @@ module tiny_pcw (
   wire [15:0]        activations_of2 [0:1];
   wire [15:0]        activations_d;           // (2 x u8)
   wire [159:0]       weights_d;               // (20 x s8)
+  wire [229:0]       entrants_d;              // (10 x s23)
   wire [26:0]        best_part1_level1 [0:3];
   wire [80:0]        best_part1_d;            // (3 x s27)
   wire [26:0]        best_level1 [0:1];
@@ -190,15 +193,14 @@ module tiny_pcw (
   generate
     for (i = 0; i < 10; i = i + 1) begin : g_best_key
       assign is_label[i] = i[3:0] == label;
-      assign best_key[i] =
-          {(is_label[i] && mode_learning_top_i) ? 23'sh3fffff : ~class_score[i*23 +: 23], i[3:0]};
+      assign best_key[i] = {entrants_q[i*23 +: 23], i[3:0]};
     end
   endgenerate
 
   assign lead_not = ~best_q[26:4];
   assign lead = {own_score_q[22], own_score_q} - {lead_not[22], lead_not};
-  assign insert = state_q == JUDGE && close_q && top_count_i != 7'd96;
   assign moves = |(raise_q | lower_q);
+  assign insert = state_q == JUDGE && close_q && top_count_i != 7'd96;
 
   generate
     for (i = 0; i < 2; i = i + 1) begin : g_steps
@@ -268,8 +270,7 @@ module tiny_pcw (
         .steps_i       (steps),
         .raise_i       (raise_q[i]),
         .lower_i       (lower_q[i]),
-        .updated_o     (class_updated_parts[i*16 +: 16]),
-        .writing_i     (updating_d5_q)
+        .updated_o     (class_updated_parts[i*16 +: 16])
       );
     end
   endgenerate
@@ -298,6 +299,13 @@ module tiny_pcw (
   generate
     for (i = 0; i < 20; i = i + 1) begin : g_weights_d
       assign weights_d[i*8 +: 8] = used_d2_q[i / 10] ? stored[i*8 +: 8] : 8'sd0;
+    end
+  endgenerate
+
+  generate
+    for (i = 0; i < 10; i = i + 1) begin : g_entrants_d
+      assign entrants_d[i*23 +: 23] =
+          (is_label[i] && mode_learning_top_i) ? 23'sh3fffff : ~class_score[i*23 +: 23];
     end
   endgenerate
 
@@ -360,6 +368,7 @@ module tiny_pcw (
       scored_d6_q <= 1'b0;
       scored_d7_q <= 1'b0;
       scored_d8_q <= 1'b0;
+      scored_d9_q <= 1'b0;
       step_d1_q <= 1'b0;
       step_d2_q <= 1'b0;
       updated_last_d1_q <= 1'b0;
@@ -389,6 +398,7 @@ module tiny_pcw (
       scored_d6_q <= scored_d5_q;
       scored_d7_q <= scored_d6_q;
       scored_d8_q <= scored_d7_q;
+      scored_d9_q <= scored_d8_q;
       step_d1_q <= step;
       step_d2_q <= step_d1_q;
       updated_last_d1_q <= updating && last_word;
@@ -408,7 +418,7 @@ module tiny_pcw (
           end
         end
         SETTLE: begin
-          if (scored_d8_q) begin
+          if (scored_d9_q) begin
             if (mode_learning_top_i) begin
               state_q <= JUDGE;
             end else begin
@@ -460,21 +470,22 @@ module tiny_pcw (
     used_d1_q <= used;
     used_d2_q <= used_d1_q;
     weights_q <= weights_d;
+    entrants_q <= entrants_d;
     best_part1_q <= best_part1_d;
     best_q <= best_d;
     own_score_q <= own_score_d;
-    if (scored_d8_q) begin
+    if (scored_d9_q) begin
       raise_q <= raise_d;
     end
-    if (scored_d8_q) begin
+    if (scored_d9_q) begin
       lower_q <= lower_d;
     end
-    if (scored_d8_q) begin
+    if (scored_d9_q) begin
       close_q <= lead <= 24'sd500;
     end
-    halvings_q <= halvings_d;
     written_d1_q <= used_d2_q;
     written_d2_q <= written_d1_q;
+    halvings_q <= halvings_d;
     write_word_d1_q <= word_d2_q;
     write_word_d2_q <= write_word_d1_q;
     write_word_d3_q <= write_word_d2_q;

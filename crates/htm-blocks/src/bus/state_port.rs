@@ -97,14 +97,38 @@ impl<'m> HostPort<'m> {
     ) -> (Signal<'m>, Signal<'m>) {
         let m = clear.builder();
         let count = m.register_reset("count", table.row, 0).doc("columns in use");
-        let write = m.input(&table.port("write"), Ty::BIT);
-        let wdata = m.input(&table.port("wdata"), table.row);
-        m.output(&table.port("rdata"), count);
+        let (write, wdata) = count_ports(&table, count);
         m.when(clear, || count.set(0))
             .or_when(write, || count.set(wdata))
             .or_when(grow, || count.set(count + 1));
         (count, write)
     }
+
+    /// Makes a count that is 0 after `clear`, and `all` after `fill` or a write of any other number.
+    pub fn all_or_none(
+        table: StateTable,
+        all: usize,
+        clear: Signal<'m>,
+        fill: Signal<'m>,
+    ) -> Signal<'m> {
+        let m = clear.builder();
+        let filled = m.register_reset("filled", Ty::BIT, 0).doc("every column is in use");
+        let count = filled.mux(m.constant(table.row, all), 0).named("count");
+        let (write, wdata) = count_ports(&table, count);
+        m.when(clear, || filled.set(0))
+            .or_when(write, || filled.set(wdata.is_not(0)))
+            .or_when(fill, || filled.set(1));
+        count
+    }
+}
+
+/// Shows the host a count. Gives the pulse and the number of its writes.
+fn count_ports<'m>(table: &StateTable, count: Signal<'m>) -> (Signal<'m>, Signal<'m>) {
+    let m = count.builder();
+    let write = m.input(&table.port("write"), Ty::BIT);
+    let wdata = m.input(&table.port("wdata"), table.row);
+    m.output(&table.port("rdata"), count);
+    (write, wdata)
 }
 
 /// Makes the block.

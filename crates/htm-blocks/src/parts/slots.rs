@@ -48,6 +48,24 @@ impl<'m> Slots<'m> {
         }
     }
 
+    /// A single-port RAM for each slot, made by `ram` from its name and its own write and read
+    /// pulses. Writes go to the slot `writing`. Gives the output of the slot to read.
+    pub fn rams(
+        self,
+        name: &str,
+        writing: Signal<'m>,
+        write: Signal<'m>,
+        read: Signal<'m>,
+        ram: impl Fn(&str, Signal<'m>, Signal<'m>) -> Signal<'m>,
+    ) -> Signal<'m> {
+        if self.count == 1 {
+            return ram(name, write, read);
+        }
+        let even = ram(&format!("even_{name}"), write & !writing, read & !self.reading);
+        let odd = ram(&format!("odd_{name}"), write & writing, read & self.reading);
+        self.reading.mux(odd, even)
+    }
+
     /// Storage with a word for each slot, and a bank for each bit of `port.enable`. Gives the word
     /// of the slot to read.
     pub fn store(self, name: &str, doc: &str, port: WritePort<'m>) -> Signal<'m> {

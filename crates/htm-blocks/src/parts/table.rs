@@ -70,6 +70,12 @@ impl<'m> RowAccess<'m> {
         }
     }
 
+    /// Reads row `index`, a `row`, where `read` is 1, and never writes.
+    pub fn reading(read: Signal<'m>, index: Signal<'m>, row: Ty) -> RowAccess<'m> {
+        let m = read.builder();
+        RowAccess { read, write: m.bit(false), index, data: m.constant(row, 0) }
+    }
+
     /// Writes `data` to row `index` where `write` is 1, and never reads.
     pub fn writing(write: Signal<'m>, index: Signal<'m>, data: Signal<'m>) -> RowAccess<'m> {
         RowAccess { read: write.builder().bit(false), write, index, data }
@@ -103,7 +109,8 @@ impl Table<'_> {
         let mut port = WritePort { enable, address: row_address, data: row.data };
         if let Some(word) = word {
             read = read | word.read;
-            port.address = (row.read | row.write).mux(row_address, word.address.resize(row_address.width()));
+            port.address =
+                (row.read | row.write).mux(row_address, word.address.resize(row_address.width()));
             if let Some((enable, data)) = word.write {
                 port.enable = port.enable | enable;
                 port.data = row.write.mux(row.data.tile(banks), data);

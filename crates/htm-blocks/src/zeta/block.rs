@@ -22,6 +22,7 @@ pub enum Block {
     BeliefBuffer,
     TopColumns,
     EnergyBuffer,
+    ActivationBuffer,
     Pcw,
     Normalizer,
     ResultWriter,
@@ -33,7 +34,7 @@ pub enum Block {
 
 impl Block {
     /// Every block with its name, in the order of the data's flow.
-    pub const ALL: [(Block, &str); 16] = [
+    pub const ALL: [(Block, &str); 17] = [
         (Block::FrameBuffer, "frame_buffer"),
         (Block::Window, "window"),
         (Block::ColumnMemory, "column_memory"),
@@ -43,6 +44,7 @@ impl Block {
         (Block::BeliefBuffer, "belief_buffer"),
         (Block::TopColumns, "top_columns"),
         (Block::EnergyBuffer, "energy_buffer"),
+        (Block::ActivationBuffer, "activation_buffer"),
         (Block::Pcw, "pcw"),
         (Block::Normalizer, "normalizer"),
         (Block::ResultWriter, "result_writer"),
@@ -59,7 +61,12 @@ impl Block {
 
     /// Whether the core of these sizes has it.
     pub fn is_in(self, sizes: &Sizes) -> bool {
-        sizes.learns || !matches!(self, Block::Tam | Block::Grouping)
+        match self {
+            Block::Tam | Block::Grouping => sizes.learns,
+            Block::BeliefBuffer | Block::TopColumns | Block::EnergyBuffer => !sizes.is_linear(),
+            Block::ActivationBuffer => sizes.is_linear(),
+            _ => true,
+        }
     }
 
     /// Makes it.
@@ -75,6 +82,7 @@ impl Block {
             Block::BeliefBuffer => belief_buffer::build(sizes),
             Block::TopColumns => top_columns::build(sizes),
             Block::EnergyBuffer => energy_buffer::build(sizes),
+            Block::ActivationBuffer => activation_buffer::build(sizes),
             Block::Pcw => pcw::build(sizes),
             Block::Normalizer => sizes.normalizer().build(),
             Block::ResultWriter => {

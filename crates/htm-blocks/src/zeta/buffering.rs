@@ -32,7 +32,7 @@ impl Sizes<'_> {
         let passes = if self.learns { 3 } else { 1 };
         Buffering {
             frames: slots(input + level),
-            beliefs: slots(level + matching),
+            beliefs: slots(level + if self.is_linear() { passes * scoring } else { matching }),
             energies: slots(matching + passes * scoring),
         }
     }

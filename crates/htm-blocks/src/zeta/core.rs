@@ -35,9 +35,14 @@ pub(crate) fn build(sizes: &Sizes, id: u32) -> Result<Arc<Module>> {
     let window = place(Block::Window)?.link(frames, "frame_");
     let columns = place(Block::ColumnMemory)?;
     let pcg = place(Block::Pcg)?.link(columns, "distance_").link(columns, "column_");
-    let beliefs = place(Block::BeliefBuffer)?.link(pcg, "belief_");
-    let top_columns = place(Block::TopColumns)?.link(beliefs, "evidence_");
-    let energies = place(Block::EnergyBuffer)?.link(top_columns, "energy_");
+    let (beliefs, top_columns, energies) = if sizes.is_linear() {
+        let buffer = place(Block::ActivationBuffer)?.link(pcg, "belief_");
+        (buffer, buffer, buffer)
+    } else {
+        let beliefs = place(Block::BeliefBuffer)?.link(pcg, "belief_");
+        let top_columns = place(Block::TopColumns)?.link(beliefs, "evidence_");
+        (beliefs, top_columns, place(Block::EnergyBuffer)?.link(top_columns, "energy_"))
+    };
     let pcw = place(Block::Pcw)?.link(energies, "matched_").link(top_columns, "top_");
     let normalizer = place(Block::Normalizer)?.link(pcw, "scores_");
     let writer = place(Block::ResultWriter)?.expose("m_axis_");

@@ -50,10 +50,10 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let commit = (valid & last).delayed_reset("last", tree.latency() + 1);
     let slots = Slots::new(sizes.buffering().energies, start, commit, matched.fire);
 
-    let storage = |name, doc, write, read| {
+    let storage = |name: &str, write, read| {
         let table = Table {
             name,
-            doc,
+            doc: "An image's energy for each top column.",
             role: MemoryRole::Buffer,
             rows: sizes.match_words(),
             rows_per_word: top.parallel_scores / top.parallel_matches,
@@ -62,17 +62,10 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         let write = RowAccess::writing(write, word, values);
         table.build(&m, write, WordAccess::reading(read, read_word)).word
     };
-    let energies = if sizes.buffering().energies == 1 {
-        storage("energies", "An image's energy for each top column.", valid, read)
-    } else {
-        // The next image's energies may arrive before this one's least is known.
-        let writing = m.register_reset("writing", Ty::BIT, 0).doc("the slot that energies go to");
-        m.when(valid & last, || writing.set(!writing));
-        let doc = "Every other image's energy for each top column.";
-        let even = storage("even_energies", doc, valid & !writing, read & !slots.reading);
-        let odd = storage("odd_energies", doc, valid & writing, read & slots.reading);
-        slots.reading.mux(odd, even)
-    };
+    // The next image's energies may arrive before this one's least is known.
+    let writing = m.register_reset("writing", Ty::BIT, 0).doc("the slot that energies go to");
+    m.when(valid & last, || writing.set(!writing));
+    let energies = slots.rams("energies", writing, valid, read, storage);
 
     matched.valid.drive(slots.has_data);
     m.output("matched_energies", energies);

@@ -141,7 +141,8 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     });
     grow.run(|| {
         m.when(pass_done, || {
-            m.when(best.is_not(0), || {
+            let undersized = found & size.lt(level.groups.min_size);
+            m.when(best.is_not(0) | undersized, || {
                 subject.set(best_column);
                 join.enter();
             })

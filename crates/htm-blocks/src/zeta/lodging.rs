@@ -32,6 +32,9 @@ pub struct Lodging {
 impl Sizes<'_> {
     /// Where the TAM is, unless it has a RAM of its own.
     pub fn lodging(&self) -> Option<Lodging> {
+        if self.is_linear() {
+            return None;
+        }
         let (top, tam) = (&self.config.top, self.table(TableId::Tam));
         let counts_per_row = 1 << (self.winners().bits() / tam.row.bits()).checked_ilog2()?;
         let rows = tam.capacity.div_ceil(counts_per_row);

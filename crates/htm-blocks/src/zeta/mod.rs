@@ -1,8 +1,11 @@
 //! The zeta core, which classifies images.
 
+mod activation;
+pub mod activation_buffer;
 pub mod belief_buffer;
 mod block;
 mod buffering;
+mod class_score;
 pub mod column_memory;
 pub mod control;
 pub(crate) mod core;

@@ -1,9 +1,9 @@
 //! PCW: each top column's weight for each class; class scores from them, and their learning.
 //!
-//! An energy becomes an activation that halves every four steps above the least. A class's score
-//! is the sum of activation times weight. In training, each class that is not right by a margin
-//! has its weights moved in a second pass, and an image that is not won by a margin becomes a
-//! column.
+//! A class's score is the sum of activation times weight. In training, each class that is not
+//! right by a margin has its weights moved in a second pass, and an image that is not won by a
+//! margin becomes a column. A linear top takes all its columns into use with its first image.
+//! Until then its weights read as 0, so they need no clearing.
 //!
 //! Ports: stream `matched` in, with its read port; `top_count`; the mode (`learning_top`,
 //! `epoch`); stream `scores` out (`values`, `tag`) in inference; `verdict` out in training.
@@ -12,30 +12,25 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use netlist::{Builder, Module, Signal, Ty};
+use netlist::{Builder, Module, Ty};
 
-use super::Sizes;
-use super::sizes::ACTIVATION_BITS;
+use super::class_score::{self, Lesson, product_tree};
 use super::state::TableId;
+use super::{Sizes, activation};
 use crate::bus::state_port::HostPort;
-use crate::parts::numbers::{capped, divided, first_lanes, one_hot, pulse_line};
+use crate::parts::numbers::{first_lanes, one_hot, pulse_line};
 use crate::parts::table::{RowAccess, WordAccess};
-use crate::parts::tree::{ArgMin, Tree};
+use crate::parts::tree::ArgMin;
 use crate::parts::word_scan::WordScan;
 
-/// 255 times 2^(-n/4).
-const QUARTER_OCTAVES: [i64; 4] = [255, 214, 180, 152];
-/// From this many steps on, an activation is 0.
-const SILENT_STEPS: usize = 32;
+/// Cycles from reading a word of weights to multiplying it.
+const READ_TO_USE: usize = 2;
+/// And to writing it back. Odd, so that the writes of an update fall between its reads.
+const READ_TO_WRITE: usize = 3;
 
-/// Stages of a word, counted from the reading of its energies.
-const WEIGHTS_READ: usize = 2;
-const OPERANDS_READY: usize = 4;
-/// Odd, so that the writes of an update fall between its reads.
-const WEIGHTS_WRITTEN: usize = 5;
-
-fn product_tree(sizes: &Sizes) -> Tree {
-    Tree::sum(sizes.config.top.parallel_scores, 2)
+/// Cycles from reading a word of the buffer to reading its weights.
+fn lead(sizes: &Sizes) -> usize {
+    activation::latency(sizes) - READ_TO_USE
 }
 
 fn contest(sizes: &Sizes) -> ArgMin {
@@ -44,7 +39,7 @@ fn contest(sizes: &Sizes) -> ArgMin {
 
 /// Cycles from reading the last word to knowing the best class.
 fn settling(sizes: &Sizes) -> usize {
-    OPERANDS_READY + product_tree(sizes).latency() + 2 + contest(sizes).latency()
+    activation::latency(sizes) + product_tree(sizes).latency() + 2 + contest(sizes).latency()
 }
 
 /// Cycles from when an idle block sees an image to when it offers the scores, with a full memory.
@@ -55,66 +50,14 @@ pub fn latency(sizes: &Sizes) -> usize {
 
 /// The most cycles from one training image to the next: one whose weights move.
 pub fn longest_training_interval(sizes: &Sizes) -> usize {
-    latency(sizes) + 2 * sizes.score_words() + WEIGHTS_WRITTEN
-}
-
-/// One class's score, and its updated weights.
-fn class_row(sizes: &Sizes) -> Result<Arc<Module>> {
-    let (top, tree) = (&sizes.config.top, product_tree(sizes));
-    let m = Builder::new(
-        "class_score",
-        "One class: sums activation times weight, and moves the weights in training.",
-    );
-    let activation = Ty::unsigned(ACTIVATION_BITS).lanes(top.parallel_scores);
-    let activations = m.input("activations", activation);
-    let weights = m.input("weights", sizes.weights().lanes(top.parallel_scores));
-    let restart = m.input("restart", Ty::BIT);
-    let valid =
-        m.input("valid", Ty::BIT).doc(&format!("{} cycles after the weights", tree.latency()));
-    let score = m.register("score", sizes.scores().lanes(1));
-    let products = tree.build("sum", activations.to_signed().times(weights).named("product"));
-    m.when(restart, || score.set(0))
-        .or_when(valid, || score.set(score + products.resize(score.width())));
-    m.output("score", score);
-
-    if sizes.learns {
-        // The first epoch's steps are the widest.
-        let steps = m.input("steps", activation.with_width(ACTIVATION_BITS - top.rate_shift));
-        let (raise, lower) = (m.input("raise", Ty::BIT), m.input("lower", Ty::BIT));
-        let width = weights.width().max(steps.width() + 1) + 1;
-        // The sign goes on the narrow step, so that one adder serves both directions.
-        let steps = (raise | lower).mux(steps, 0).to_signed().named("step");
-        let change = lower.mux(m.constant(steps.ty(), 0) - steps, steps).named("change");
-        let moved = (weights.resize(width) + change.resize(width)).named("moved");
-        let limit = i64::from(top.max_weight());
-        m.output("updated", moved.min(limit).max(-limit).named("clamped").resize(weights.width()));
-    }
-    m.finish()
-}
-
-/// Activations, [`OPERANDS_READY`] cycles after the energies are read.
-fn activations<'m>(
-    sizes: &Sizes,
-    energies: Signal<'m>,
-    least: Signal<'m>,
-    used: Signal<'m>,
-) -> Signal<'m> {
-    let (m, energy_step) = (used.builder(), sizes.config.top.energy_step as usize);
-    let silent = (SILENT_STEPS * energy_step) as u64;
-    let excess =
-        used.mux(capped((energies - least).named("above_least"), silent), silent).staged("excess");
-    let steps = divided(excess, energy_step, Ty::up_to(SILENT_STEPS).width).staged("excess_steps");
-    let decay = (0..SILENT_STEPS).map(|step| QUARTER_OCTAVES[step % 4] >> (step / 4));
-    m.constants(Ty::unsigned(ACTIVATION_BITS), decay)
-        .named("DECAY")
-        .lookup(steps)
-        .staged("activations")
+    latency(sizes) + 2 * sizes.score_words() + lead(sizes) + READ_TO_WRITE
 }
 
 /// Makes the block.
 pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let (top, classes) = (&sizes.config.top, sizes.config.classes);
-    let lanes = top.parallel_scores;
+    let (lanes, lead, capacity) = (sizes.score_lanes(), lead(sizes), sizes.config.top_capacity());
+    let written = lead + READ_TO_WRITE;
     let m = Builder::new(
         "pcw",
         &format!(
@@ -123,8 +66,6 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         ),
     );
     let matched = m.stream_in("matched");
-    let energies = m.input("matched_energies", sizes.energy().lanes(lanes));
-    let least = m.input("matched_least", sizes.energy());
     let tag = m.input("matched_tag", sizes.tag());
     let (label, malformed) =
         (tag.resize(tag.width() - 1).named("label"), tag.bit(tag.width() - 1).named("malformed"));
@@ -138,24 +79,29 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let start = (idle.active() & matched.valid).named("start");
     let columns = count.sampled("columns", start);
     let updating = m.wire("updating", Ty::BIT);
-    let updates = pulse_line("updating", updating, if sizes.learns { WEIGHTS_WRITTEN } else { 0 });
+    let updates = pulse_line("updating", updating, if sizes.learns { written } else { 0 });
     updating.drive(if sizes.learns { update.active() & !updates[1] } else { m.bit(false) });
     let step = (score.active() | updating).named("step");
-    let scan = WordScan::new(columns, sizes.score_words(), lanes, step);
+    let scanned = if sizes.is_linear() { m.constant(count.ty(), capacity) } else { columns };
+    let scan = WordScan::new(scanned, sizes.score_words(), lanes, step);
     m.output("matched_read", step);
     m.output("matched_word", scan.word);
 
     // These hold between steps, so the pipeline still shows a word when its update is written.
-    let read_word = scan.word.sampled("word_d1", step).staged("word_d2");
-    let used = first_lanes(scan.rows_left.sampled("rows_left", step), lanes).named("used");
-    let activations = activations(sizes, energies, least, used);
-    let weights_used = used.delayed("used", WEIGHTS_READ);
+    let (read_word, used) = if sizes.is_linear() {
+        (scan.word, count.is(capacity).sampled("trained", start).tile(lanes))
+    } else {
+        let word = scan.word.sampled("word_d1", step).staged("word_d2");
+        (word, first_lanes(scan.rows_left.sampled("rows_left", step), lanes).named("used"))
+    };
+    let activations = activation::activations(sizes, used);
+    let weights_used = used.delayed("used", lead);
     let stored = m.wire("stored", sizes.weights().lanes(classes * lanes));
     let weights = weights_used.repeat(classes).mux(stored, 0).staged("weights");
 
-    let rows = m.instances("class", class_row(sizes)?, classes);
+    let rows = m.instances("class", class_score::build(sizes)?, classes);
     let accumulating =
-        score.active().delayed_reset("scoring", OPERANDS_READY + product_tree(sizes).latency());
+        score.active().delayed_reset("scoring", lead + READ_TO_USE + product_tree(sizes).latency());
     let by_class = weights.transpose(lanes).named("weights_by_class");
     rows.connect("activations", activations)
         .connect("weights", by_class)
@@ -169,33 +115,39 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let (inverted_best, best_class) = contest(sizes).build("best", entrants);
     let settled = (score.active() & scan.last).delayed_reset("scored", settling(sizes));
 
-    let mut access = WordAccess {
-        read: step.delayed_reset("step", WEIGHTS_READ),
-        address: read_word,
-        write: None,
-    };
+    let mut access =
+        WordAccess { read: step.delayed_reset("step", lead), address: read_word, write: None };
     let (mut insertion, mut moves, mut flushed) = (None, m.bit(false), m.bit(false));
     if sizes.learns {
         let lesson = Lesson::new(sizes, scores, !inverted_best, label, is_label, settled);
-        let insert = (judge.active() & lesson.close & count.is_not(top.capacity)).named("insert");
-        let first_weights = is_label.mux(m.constant(sizes.weights().lanes(1), top.first_weight), 0);
-        insertion = Some(RowAccess::writing(insert, count, first_weights));
         moves = (lesson.raise | lesson.lower).any().named("moves");
+        let (mut insert, mut changed) = (judge.active(), m.bit(true).tile(lanes));
+        if !sizes.is_linear() {
+            insert = (insert & lesson.close & count.is_not(capacity)).named("insert");
+            let first = is_label.mux(m.constant(sizes.weights().lanes(1), top.first_weight), 0);
+            insertion = Some(RowAccess::writing(insert, count, first));
+            changed = weights_used.delayed("written", READ_TO_WRITE - 1);
+            m.output("verdict_valid", judge.active());
+            m.cover(
+                "a hard image finds the top node full",
+                judge.active() & lesson.close & !insert,
+            );
+        }
+        m.output("verdict_insert", insert);
 
-        let writing = updates[WEIGHTS_WRITTEN];
-        let steps = weight_steps(sizes, activations);
+        let writing = updates[written];
+        let steps = activation::weight_steps(sizes, activations);
         rows.connect("steps", steps).connect("raise", lesson.raise).connect("lower", lesson.lower);
         let pushed = (lesson.raise | lesson.lower).repeat(lanes) & steps.is_not(0).tile(classes);
-        m.cover("a weight saturates", writing & (pushed & rows.output("updated").is(by_class)).any());
-        let enable = weights_used.delayed("written", WEIGHTS_WRITTEN - WEIGHTS_READ - 1) & writing;
-        access.address =
-            writing.mux(read_word.delayed("write_word", WEIGHTS_WRITTEN - WEIGHTS_READ), read_word);
-        access.write = Some((enable, rows.output("updated").transpose(classes).named("updated")));
-        flushed = (updating & scan.last).delayed_reset("updated_last", WEIGHTS_WRITTEN);
-        m.output("verdict_valid", judge.active());
-        m.output("verdict_insert", insert);
-        m.cover("a hard image finds the top node full", judge.active() & lesson.close & !insert);
-        m.cover("an image changes nothing", judge.active() & !moves & !lesson.close);
+        m.cover(
+            "a weight saturates",
+            writing & (pushed & rows.output("updated").is(by_class)).any(),
+        );
+        access.address = writing.mux(read_word.delayed("write_word", READ_TO_WRITE), read_word);
+        access.write =
+            Some((changed & writing, rows.output("updated").transpose(classes).named("updated")));
+        flushed = (updating & scan.last).delayed_reset("updated_last", written);
+        m.cover("an image moves no weight", judge.active() & !moves);
     }
     let table = HostPort::new(&m, sizes.table(TableId::Weights), count);
     stored.drive(table.table(lanes, insertion, Some(access)).word.named("weights_word"));
@@ -218,45 +170,4 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     m.output("scores_tag", malformed.above((!malformed).mux(best_class, 0)))
         .doc("{malformed, class}");
     m.finish()
-}
-
-/// How far this epoch moves each column's weights.
-fn weight_steps<'m>(sizes: &Sizes, activations: Signal<'m>) -> Signal<'m> {
-    let (m, top) = (activations.builder(), &sizes.config.top);
-    let halvings = (0..top.epochs)
-        .map(|epoch| (epoch / top.epochs_per_shift).min(ACTIVATION_BITS as usize) as i64);
-    let halvings = m.constants(Ty::up_to(ACTIVATION_BITS as usize), halvings).named("HALVINGS");
-    let shift = halvings.lookup(m.input("mode_epoch", sizes.epoch())).staged("halvings");
-    (activations >> top.rate_shift).shift_right(shift).named("steps")
-}
-
-/// What an image's scores say should be learned, from the cycle after they have settled.
-struct Lesson<'m> {
-    /// For each class, whether its weights go up.
-    raise: Signal<'m>,
-    /// For each class, whether they go down.
-    lower: Signal<'m>,
-    /// The true class does not lead by the margin.
-    close: Signal<'m>,
-}
-
-impl<'m> Lesson<'m> {
-    fn new(
-        sizes: &Sizes,
-        scores: Signal<'m>,
-        rival: Signal<'m>,
-        label: Signal<'m>,
-        is_label: Signal<'m>,
-        settled: Signal<'m>,
-    ) -> Lesson<'m> {
-        let (top, width) = (&sizes.config.top, scores.width() + 1);
-        let margin = i128::from(top.update_margin);
-        let own = scores.select(label, 1).staged("own_score");
-        let lead = (own.resize(width) - rival.resize(width)).named("lead");
-        Lesson {
-            raise: (is_label & scores.at_most(margin)).sampled("raise", settled),
-            lower: (!is_label & !scores.at_most(-margin - 1)).sampled("lower", settled),
-            close: lead.at_most(top.insert_margin.into()).sampled("close", settled),
-        }
-    }
 }

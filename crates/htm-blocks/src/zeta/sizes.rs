@@ -1,6 +1,6 @@
 //! The widths and depths that a config implies, which neighbouring blocks must agree on.
 
-use htm_config::{Filter, Level, ZetaConfig};
+use htm_config::{Filter, Level, TopKind, ZetaConfig};
 use netlist::{Builder, Signal, Ty, bits_for, index_bits};
 
 use crate::Variant;
@@ -102,15 +102,32 @@ impl<'c> Sizes<'c> {
     }
 
     pub(crate) fn top_count(&self) -> Ty {
-        Ty::up_to(self.config.top.capacity)
+        Ty::up_to(self.config.top_capacity())
     }
 
     pub(crate) fn match_words(&self) -> usize {
-        self.config.top.capacity.div_ceil(self.config.top.parallel_matches)
+        let top = &self.config.top;
+        if self.is_linear() { 0 } else { top.capacity.div_ceil(top.parallel_matches) }
+    }
+
+    pub(crate) fn is_linear(&self) -> bool {
+        self.config.top.kind == TopKind::Linear
+    }
+
+    /// Top columns that are scored in one cycle.
+    pub(crate) fn score_lanes(&self) -> usize {
+        let top = &self.config.top;
+        if self.is_linear() { top.parallel_groups } else { top.parallel_scores }
     }
 
     pub(crate) fn score_words(&self) -> usize {
-        self.config.top.capacity.div_ceil(self.config.top.parallel_scores)
+        self.config.top_capacity().div_ceil(self.score_lanes())
+    }
+
+    /// The activations of the top columns that are scored in one cycle.
+    pub(crate) fn activations(&self) -> Ty {
+        let bits = if self.is_linear() { self.belief().width } else { ACTIVATION_BITS };
+        Ty::unsigned(bits).lanes(self.score_lanes())
     }
 
     pub(crate) fn energy(&self) -> Ty {
@@ -124,9 +141,10 @@ impl<'c> Sizes<'c> {
 
     /// A score for each class. No real score is as low as the type's minimum.
     pub(crate) fn scores(&self) -> Ty {
-        let top = &self.config.top;
-        let growth = if top.capacity > 1 { index_bits(top.capacity) } else { 0 };
-        Ty::signed(top.weight_bits + ACTIVATION_BITS + growth).lanes(self.config.classes)
+        let capacity = self.config.top_capacity();
+        let growth = if capacity > 1 { index_bits(capacity) } else { 0 };
+        Ty::signed(self.config.top.weight_bits + self.activations().width + growth)
+            .lanes(self.config.classes)
     }
 
     pub(crate) fn epoch(&self) -> Ty {

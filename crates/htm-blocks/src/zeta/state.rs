@@ -38,6 +38,7 @@ impl Sizes<'_> {
             Weights,
         ]
         .into_iter()
+        .filter(|&id| id != TopColumns || !self.is_linear())
         .map(|id| self.table(id))
         .filter(|table| table.row.width > 0 && (self.learns || table.used_in_inference))
         .collect()
@@ -45,7 +46,7 @@ impl Sizes<'_> {
 
     pub(crate) fn table(&self, id: TableId) -> StateTable {
         use TableId::*;
-        let (level, top) = (self.level, &self.config.top);
+        let (level, top_capacity) = (self.level, self.config.top_capacity());
         let fractions = Ty::unsigned(level.columns.fraction_bits).lanes(level.elements());
         let (seen, tam) = (Ty::unsigned(level.pcg.seen_bits), Ty::unsigned(level.tam.count_bits));
         let (name, row, doc) = match id {
@@ -67,12 +68,12 @@ impl Sizes<'_> {
         let (extent, columns) = match id {
             ColumnCount | TopCount => (Extent::Count, 0),
             Tam => (Extent::PerPair(ColumnCount as u32), level.columns.capacity),
-            TopColumns | Weights => (Extent::PerColumn(TopCount as u32), top.capacity),
+            TopColumns | Weights => (Extent::PerColumn(TopCount as u32), top_capacity),
             _ => (Extent::PerColumn(ColumnCount as u32), level.columns.capacity),
         };
         let largest = match id {
             ColumnCount => Some(level.columns.capacity as u32),
-            TopCount => Some(top.capacity as u32),
+            TopCount => Some(top_capacity as u32),
             Groups => Some(level.groups.count as u32 - 1),
             Penalties => Some(self.largest_penalty()),
             Seen | Tam => Some(row.mask() as u32),

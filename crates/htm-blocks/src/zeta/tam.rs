@@ -19,7 +19,9 @@ use super::Sizes;
 use super::state::TableId;
 use crate::bus::state_port::HostPort;
 use crate::bus::state_table::StateTable;
-use crate::parts::numbers::{any_of, first_lanes, pulse_line, replaced, saturating_sum, split_low, wrapping_counter};
+use crate::parts::numbers::{
+    any_of, first_lanes, pulse_line, replaced, saturating_sum, split_low, wrapping_counter,
+};
 use crate::parts::table::RowAccess;
 
 /// Cycles from asking for a pair to its count.

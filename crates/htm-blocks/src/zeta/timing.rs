@@ -25,6 +25,11 @@ pub fn inference_interval(sizes: &Sizes) -> f64 {
     (late - early) as f64 / SETTLING_IMAGES as f64
 }
 
+/// Cycles from reading the last word of top columns to offering the image for scoring.
+fn matching_latency(sizes: &Sizes) -> usize {
+    if sizes.is_linear() { 0 } else { top_columns::latency(sizes) + energy_buffer::latency(sizes) }
+}
+
 /// The first cycle in which each resource is free again.
 #[derive(Default)]
 struct Pipeline {
@@ -62,15 +67,17 @@ impl Pipeline {
         self.frame_slots[frame] = offered;
 
         let believed = self.column_memory + column_memory::latency(sizes) + pcg::latency(sizes);
-        let last_match =
-            believed.max(self.top_columns).max(self.energy_slots[energy]) + sizes.match_words() - 1;
-        self.top_columns = last_match + 2;
-        self.belief_slots[belief] = last_match + 2;
-
-        let matched = last_match + top_columns::latency(sizes) + energy_buffer::latency(sizes);
+        let mut matched = believed;
+        if !sizes.is_linear() {
+            let start = believed.max(self.top_columns).max(self.energy_slots[energy]);
+            let last_match = start + sizes.match_words() - 1;
+            self.top_columns = last_match + 2;
+            matched = last_match + matching_latency(sizes);
+        }
         let normalizing = (matched.max(self.pcw) + pcw::latency(sizes)).max(self.normalizer);
         self.pcw = normalizing + sizes.normalizer().intake() + 1;
         self.energy_slots[energy] = self.pcw;
+        self.belief_slots[belief] = if sizes.is_linear() { self.pcw } else { self.top_columns };
         self.normalizer =
             normalizing + sizes.normalizer().latency() + packets::result_beats(sizes.config);
         self.normalizer - 1
@@ -108,8 +115,7 @@ impl TrainingBound {
         // The last columns' pairs may still be being zeroed when the last window is done.
         let zeroing = level.columns.capacity * (level.columns.capacity + 1) / 2;
 
-        let matching = top_columns::latency(sizes) + energy_buffer::latency(sizes);
-        let learning = pcw::longest_training_interval(sizes) + matching + 2;
+        let learning = pcw::longest_training_interval(sizes) + matching_latency(sizes) + 2;
         // An image that moves weights can hold up those behind it by all the time that this takes.
         let moving = pcw::longest_training_interval(sizes) - pcw::latency(sizes);
         let image = (inference_interval(sizes).ceil() as usize + 1 + moving).max(learning);

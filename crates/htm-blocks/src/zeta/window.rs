@@ -122,11 +122,18 @@ fn moved<'m>(
     let epoch = m.input("mode_epoch", sizes.epoch());
     let turn =
         m.register_reset("turn", Ty::index(MOVES.len()), 0).doc("which move this image gets");
-    let first_turns = (0..sizes.config.top.epochs).map(|epoch| (epoch % MOVES.len()) as i64);
+    let top = &sizes.config.top;
+    let moved_epochs = top.epochs.saturating_sub(top.unmoved_epochs);
+    let first_turn = |epoch| if epoch < moved_epochs { (epoch % MOVES.len()) as i64 } else { 0 };
+    let first_turns = (0..top.epochs).map(first_turn);
+    let mut moving = learning_top;
+    if top.unmoved_epochs > 0 {
+        moving = moving & epoch.at_most(moved_epochs as i128 - 1);
+    }
     m.when(start, || {
         turn.set(m.constants(turn.ty(), first_turns).named("FIRST_TURN").lookup(epoch))
     })
-    .or_when(frame.fire & learning_top, || turn.set(turn.is_not(MOVES.len() - 1).mux(turn + 1, 0)));
+    .or_when(frame.fire & moving, || turn.set(turn.is_not(MOVES.len() - 1).mux(turn + 1, 0)));
     let shifted = |offset: Signal<'m>, name: &str, moves: [i64; 5]| {
         let table = m.constants(Ty::unsigned(2), moves.map(|step| step + 1));
         (offset + table.lookup(turn).named(&format!("{name}_move")).resize(offset.width()))

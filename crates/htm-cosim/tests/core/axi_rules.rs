@@ -71,7 +71,7 @@ fn mismatch(pin: Pin, lie: Lie) -> Mismatch {
 #[test]
 fn each_broken_rule_is_named() {
     let lies: [(Pin, Lie, &str); _] = [
-        (Pin::OutValid, |valid, cycle| valid & cycle, "m_axis_tvalid fell"),
+        (Pin::OutValid, |valid, cycle| valid & !cycle, "m_axis_tvalid fell"),
         (Pin::OutData, |data, cycle| data ^ (cycle & 1) << 16, "m_axis_tdata changed"),
         (Pin::OutValid, |_, _| 1, "m_axis_tvalid is high, but nothing was asked for"),
         (Pin::BValid, |_, _| 1, "s_axil_bvalid is high, but nothing was asked for"),
