@@ -23,8 +23,11 @@ const TAP_CYCLES: usize = 3;
 /// field takes `pace` cycles.
 pub(super) fn cycles(sizes: &Sizes, pace: impl Fn(&Field) -> usize) -> (usize, usize) {
     let taps = taps(sizes);
-    let least = TAP_CYCLES * taps.len() + 1;
-    (least, least + taps.iter().map(|tap| tap.field.width * pace(tap.field)).sum::<usize>())
+    let cycles = |sets_bits: fn(&&Tap) -> bool| {
+        let bits = taps.iter().filter(sets_bits).map(|tap| tap.field.width * pace(tap.field));
+        TAP_CYCLES * taps.len() + 1 + bits.sum::<usize>()
+    };
+    (cycles(|tap| tap.delay == 0 && tap.field.encoder() == Encoder::Scalar), cycles(|_| true))
 }
 
 struct Tap<'a> {

@@ -10,8 +10,8 @@ use netlist::{Builder, Module, Ty};
 
 use super::Sizes;
 
-/// What it adds to a step: a cycle before the start, before the result and after it.
-pub(super) const CYCLES: usize = 3;
+/// What it adds to a step: a cycle before the start, and one before the result.
+pub(super) const CYCLES: usize = 2;
 
 pub(super) fn build(_: &Sizes) -> Result<Arc<Module>> {
     let m = Builder::new("sequencer", "Starts each step, and offers its result.");

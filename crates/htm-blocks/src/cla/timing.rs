@@ -1,7 +1,8 @@
 //! The core's cycle counts, composed from the latencies that its blocks declare.
 //!
-//! A step's cycles run from its first beat in until the core can take the next, with a source that
-//! never idles and a sink that never stalls. They depend on what the pool holds.
+//! A step's cycles run from its first beat in to its last beat out, both included, with a source
+//! that never idles and a sink that never stalls. The next step's first beat is taken after one
+//! more cycle, or when learning has ended; only `most` includes that wait.
 
 use super::packets::{ResultLayout, StepLayout};
 use super::*;
@@ -34,20 +35,23 @@ impl StepCycles {
         let reading = recording + predicting.0 + classifying.0 + answering;
         let quickest = |words| fixed + settling(layer, encoding.0, words) + reading;
 
+        // Until the activity is settled, if one segment is active.
+        let scan = layer.segment_words() + matches::LATENCY - 1;
+        let settled = fixed + settling(layer, encoding.1, scan) + memory::MATCH_LATENCY + 1;
+        let readouts =
+            |anomaly| (recording + predicting.1 + classifying.1).max(anomaly) + answering;
+        let typical =
+            settled + (ranks - 1) * updater::JOB_CYCLES + readouts(anomaly::usual_cycles(sizes));
+
         let job = updater::JOB_CYCLES + updater::visits(layer);
-        let sorting = matches::LATENCY + memory::MATCH_LATENCY + segments * job;
-        let readouts = (recording + predicting.1 + classifying.1).max(anomaly::most_cycles(sizes));
         let growing = ranks * (job + (pool::MOST_SEARCH_CYCLES + 2).max(job)) + 2 * job;
-        let ending = (readouts + answering).max(growing).max(boost::halving_cycles(layer));
-        let most = fixed + settling(layer, encoding.1, layer.segment_words()) + sorting + ending;
-        let confirming = sorting - segments * job + ranks * updater::JOB_CYCLES;
-        let usual = (recording + predicting.1 + classifying.1).max(anomaly::usual_cycles(sizes));
-        let settled = fixed + settling(layer, encoding.1, layer.segment_words());
+        let ending =
+            readouts(anomaly::most_cycles(sizes)).max(growing).max(boost::halving_cycles(layer));
         StepCycles {
-            typical: (settled + confirming + usual + answering) as u64,
             least: quickest(1) as u64,
             full_pool: quickest(layer.segment_words()) as u64,
-            most: most as u64,
+            typical: typical as u64,
+            most: (settled + segments * job + ending) as u64,
         }
     }
 }

@@ -2,6 +2,7 @@
 //! that the blocks declare against the ones that they have.
 
 mod bench;
+mod cla_timing;
 mod column_memory;
 mod control;
 mod normalizer;
