@@ -61,7 +61,7 @@ impl Cycles {
 
     fn of_cla(config: &ClaConfig, options: &Options) -> Cycles {
         let sizes = cla::Sizes::new(config);
-        let cla::timing::StepCycles { least, full_pool: typical, most, .. } =
+        let cla::timing::StepCycles { least, typical, most, .. } =
             cla::timing::StepCycles::new(&sizes);
         Cycles {
             cycles_per_inference: typical as f64,

@@ -1,4 +1,4 @@
-//! The simulator beside Verilator at its best settings: the same core, driver and images.
+//! The simulator beside Verilator at its best settings: the same core, driver and data.
 //!
 //! Throughput is in simulated cycles a second of CPU time, the bus driver's share included.
 
@@ -8,10 +8,13 @@ use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
 use criterion::{Bencher, Criterion, SamplingMode, Throughput};
 use htm_config::{Config, zeta_presets};
+use htm_cosim::cla::{Input, Runner};
 use htm_cosim::zeta::Driver;
 use htm_cosim::{BuildOptions, Core, EngineKind, Profile, RunOptions};
 use htm_data::Sdigit;
 use htm_model::ZetaModel;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 const ENGINES: [(&str, EngineKind); 2] =
     [("sim", EngineKind::Simulator), ("verilator", EngineKind::Verilator)];
@@ -21,6 +24,9 @@ const LEVEL_IMAGES: usize = 7;
 /// The state for inference comes from this many, so that the memories are well filled.
 const LEARNED_IMAGES: usize = 4000;
 const TEST_IMAGES: usize = 200;
+/// A streaming core is timed after so many steps that its pool is full.
+const LEARNED_STEPS: usize = 5000;
+const TIMED_STEPS: usize = 200;
 
 /// Gives the cycles that it took.
 type Job<'a> = &'a dyn Fn(&mut Driver) -> Result<u64>;
@@ -33,6 +39,9 @@ fn main() -> Result<()> {
         .configure_from_args();
     for preset in zeta_presets() {
         compare(&mut criterion, preset.name, preset.config())?;
+    }
+    for name in ["cla", "cla-small"] {
+        compare_streaming(&mut criterion, name)?;
     }
     criterion.final_summary();
     Ok(())
@@ -84,6 +93,47 @@ fn compare(criterion: &mut Criterion, name: &str, config: Config) -> Result<()> 
                 });
             });
         }
+    }
+    group.finish();
+    Ok(())
+}
+
+fn compare_streaming(criterion: &mut Criterion, name: &str) -> Result<()> {
+    let config = Config::preset(name)?;
+    // A daily wave, sampled each half hour, under noise.
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let step = |number: usize| {
+        let time = (number % 48 * 65_536 / 48) as u16;
+        Input::words(&[time.abs_diff(0x8000) + random.random_range(0..0x4000), time])
+    };
+    let inputs: Vec<_> = (0..LEARNED_STEPS + TIMED_STEPS).map(step).collect();
+    let (learned, timed) = inputs.split_at(LEARNED_STEPS);
+    let mut model = Runner::new(config.cla()?, None)?;
+    model.steps(learned)?;
+    let state = model.state()?;
+
+    let build = |engine: EngineKind| {
+        Core::build(&config, &BuildOptions { profile: Profile::Fast, ..engine.into() })
+    };
+    let run = |core: &Core| {
+        let mut runner = Runner::of_core(core, &RunOptions::default())?;
+        runner.load(&state)?;
+        let start = ThreadTime::now();
+        runner.steps(timed)?;
+        anyhow::Ok((runner.cycles().unwrap_or(0), start.elapsed()))
+    };
+    let (cycles, _) = run(&build(EngineKind::Simulator)?)?;
+    let mut group = criterion.benchmark_group(name);
+    group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(cycles));
+    for (engine_name, engine) in ENGINES {
+        let mut core = None;
+        group.bench_function(format!("stream/{engine_name}"), |bencher| {
+            let core = core.get_or_insert_with(|| build(engine).expect("it builds"));
+            bencher.iter_custom(|runs| {
+                let runs = (0..runs).map(|_| run(core).expect("the run succeeds"));
+                runs.inspect(|&(taken, _)| assert_eq!(taken, cycles)).map(|(_, time)| time).sum()
+            });
+        });
     }
     group.finish();
     Ok(())

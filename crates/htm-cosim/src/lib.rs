@@ -5,8 +5,8 @@
 //! | Compile a config for the simulator, Verilator or both | [`Core::build`] |
 //! | Train and classify in RTL alone | [`zeta::Driver`] |
 //! | Step a streaming core on any engine, or its model | [`cla::Runner`] |
-//! | Compare the engines with each other and with the model | [`zeta::cosim`] |
-//! | Do so with stimuli of your own | [`zeta::check`] |
+//! | Compare the engines with each other and with the model | [`zeta::cosim`], [`cla::cosim`] |
+//! | Do so with stimuli of your own | [`zeta::check`], [`cla::check`] |
 //! | Do so on random configs and stimuli | [`regress::Regression`] |
 //!
 //! A core that misbehaves is a [`Mismatch`]. The checks return it in their report; the driver
@@ -42,17 +42,17 @@ pub mod zeta;
 pub use build::{BuildOptions, Core, EngineKind, RunOptions};
 pub use htm_blocks::Variant;
 pub use mismatch::{Fault, Mismatch, Place};
-pub use netlist_sim::Coverage;
+pub use netlist_sim::{Coverage, Simulator};
 pub use replay::Report;
 pub use verilator_sys::Profile;
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress<'a> {
-    /// The phase that takes the images now.
+    /// The phase that takes the images or steps now.
     pub phase: &'a str,
-    /// Images presented so far, over all phases.
+    /// Those presented so far, over all phases.
     pub done: usize,
-    /// Images to present, over all phases.
+    /// Those to present, over all phases.
     pub total: usize,
 }

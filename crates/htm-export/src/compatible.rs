@@ -11,6 +11,11 @@ use sha2::{Digest, Sha256};
 /// Fails, naming each key, if `model` was trained with a config that gives other results or other
 /// tables than `config`. The name, the description, the bus and the parallelism may differ.
 pub fn check_model(config: &Config, model: &ModelFile) -> Result<()> {
+    let (ours, theirs) = (config.family(), model.config.family());
+    ensure!(
+        ours == theirs,
+        "the model is of the {theirs} family, and the config of the {ours} family"
+    );
     let (ours, theirs) = (settings(config), settings(&model.config));
     let keys: BTreeSet<_> = ours.keys().chain(theirs.keys()).collect();
     let differences: Vec<_> = (keys.into_iter().filter(|&key| ours.get(key) != theirs.get(key)))

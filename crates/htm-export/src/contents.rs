@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::render::Renderer;
 use crate::state::{self, Image};
 use crate::vectors::Vectors;
-use crate::{Files, compatible, interface, structure, zeta};
+use crate::{Files, cla, compatible, interface, structure, zeta};
 
 /// What a core's family adds to the shared templates.
 pub(crate) struct Particulars {
@@ -51,8 +51,10 @@ pub(crate) fn of_core(
     design: &Design,
     mut facts: Value,
 ) -> Result<Files> {
-    let Particulars { layouts, classes, core, vectors, bench } =
-        zeta::particulars(config.zeta()?, variant, model)?;
+    let Particulars { layouts, classes, core, vectors, bench } = match config {
+        Config::Zeta(zeta) => zeta::particulars(zeta, variant, model)?,
+        Config::Cla(cla) => cla::particulars(cla, model)?,
+    };
     let (name, family, signature) = (config.name(), config.family(), compatible::signature(config));
     facts["id"] = config.id().into();
     facts["core"] = core;

@@ -13,6 +13,7 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod cla;
 mod compatible;
 mod contents;
 mod folder;

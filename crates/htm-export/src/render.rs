@@ -32,6 +32,11 @@ impl Renderer {
         environment.add_filter("markdown", markdown);
         for (name, source) in templates![
             "block.md",
+            "cla/datasheet.md",
+            "cla/driver.c",
+            "cla/driver.h",
+            "cla/registers.h",
+            "cla/testbench.v",
             "constraints.sdc",
             "datasheet.md",
             "driver.c",

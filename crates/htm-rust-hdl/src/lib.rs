@@ -206,8 +206,11 @@ mod tests {
 
     #[test]
     fn the_block_has_the_cores_ports_and_no_input_reaches_an_output_unclocked() -> Result<()> {
-        for variant in [Variant::Learning, Variant::InferenceOnly] {
-            let config = Config::preset("tiny")?;
+        use Variant::*;
+        for (preset, variant) in
+            [("tiny", Learning), ("tiny", InferenceOnly), ("cla-small", Learning)]
+        {
+            let config = Config::preset(preset)?;
             let mut core = HtmCore::<32, 32>::new(&config, variant)?;
             let (inputs, outputs, inside) = core.parts();
             let widths = inputs.iter().map(|s| s.bits()).chain(outputs.iter().map(|s| s.bits()));

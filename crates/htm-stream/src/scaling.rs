@@ -217,6 +217,11 @@ impl Scaling {
         &self.kept.categories[field]
     }
 
+    /// The range of one of the config's fields, if it has one yet.
+    pub fn span_of(&self, field: usize) -> Option<Span> {
+        self.kept.spans[field]
+    }
+
     /// The range of the first field, or of a bare word if it has none.
     pub fn span(&self) -> Span {
         self.kept.spans[0].unwrap_or(Span::around(0.0, 65_535.0))

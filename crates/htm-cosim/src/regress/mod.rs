@@ -141,8 +141,9 @@ impl Regression<'_> {
 
     fn replay(&self, index: usize) -> Result<String> {
         let (seed, index) = (self.seed.to_string(), index.to_string());
+        let names_family = self.core.is_none() && self.family == Family::Cla;
         let words = (["htmgen", "regress"].into_iter())
-            .chain((self.core.is_none() && self.family == Family::Cla).then_some("--family=cla"))
+            .chain(["--family", "cla"].into_iter().filter(|_| names_family))
             .chain(self.replay_arguments.iter().map(String::as_str))
             .chain(["--seed", &seed, "--case", &index]);
         Ok(shlex::try_join(words)?)

@@ -36,7 +36,34 @@ fn serve(bus: &mut Bus, request: &str, numbers: &[u32]) -> Result<Vec<i64>> {
     })
 }
 
-fn c_array(kind: &str, name: &str, values: impl IntoIterator<Item = impl ToString>) -> String {
+/// Compiles a host program with the driver and model of each core, and serves it to its end.
+pub fn run_host(folder: &Folder, program: &str, cores: &mut [(&str, &mut Bus)]) -> Result<()> {
+    folder.write("host.c", program)?;
+    folder.write("pipe.h", include_str!("pipe.h"))?;
+    let sources =
+        cores.iter().map(|(name, _)| format!("driver/{name}_driver.c model/{name}_model.c"));
+    folder.run_silently(&format!(
+        "{STRICT_C} -fsanitize=undefined -fno-sanitize-recover=all -o host host.c {}",
+        sources.collect::<Vec<_>>().join(" ")
+    ))?;
+
+    let mut host = folder.command("env ./host");
+    let mut host = host.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let mut answers = host.stdin.take().unwrap();
+    for line in BufReader::new(host.stdout.take().unwrap()).lines() {
+        let line = line?;
+        let words: Vec<_> = line.split(' ').collect();
+        let numbers = words[2..].iter().map(|word| word.parse()).collect::<Result<Vec<_>, _>>()?;
+        let (_, bus) = cores.iter_mut().find(|(name, _)| *name == words[0]).unwrap();
+        let answer = serve(bus, words[1], &numbers)?;
+        answers
+            .write_all(answer.iter().map(|n| format!("{n}\n")).collect::<String>().as_bytes())?;
+    }
+    assert!(host.wait()?.success());
+    Ok(())
+}
+
+pub fn c_array(kind: &str, name: &str, values: impl IntoIterator<Item = impl ToString>) -> String {
     let values: Vec<_> = values.into_iter().map(|value| value.to_string()).collect();
     format!("static const {kind} {name}[] = {{{}}};\n", values.join(","))
 }
@@ -61,28 +88,9 @@ fn the_drivers_train_classify_save_and_load_as_the_model_does() -> Result<()> {
         c_array("uint16_t", "model_beliefs", results.iter().flat_map(|result| &result.beliefs)),
     ];
     folder.write("data.h", data.concat())?;
-    folder.write("host.c", include_str!("host.c"))?;
-    folder.run_silently(&format!(
-        "{STRICT_C} -fsanitize=undefined -fno-sanitize-recover=all -o host host.c \
-         driver/lab_driver.c driver/field_driver.c model/lab_model.c model/field_model.c"
-    ))?;
-
     let mut lab = verilated(&lab, Variant::Learning)?;
     let mut field = verilated(&field, Variant::InferenceOnly)?;
-    let mut host = folder.command("env ./host");
-    let mut host = host.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let mut answers = host.stdin.take().unwrap();
-    for line in BufReader::new(host.stdout.take().unwrap()).lines() {
-        let line = line?;
-        let words: Vec<_> = line.split(' ').collect();
-        let numbers = words[2..].iter().map(|word| word.parse()).collect::<Result<Vec<_>, _>>()?;
-        let bus = if words[0] == "lab" { &mut lab } else { &mut field };
-        let answer = serve(bus, words[1], &numbers)?;
-        answers
-            .write_all(answer.iter().map(|n| format!("{n}\n")).collect::<String>().as_bytes())?;
-    }
-    assert!(host.wait()?.success());
-    Ok(())
+    run_host(&folder, include_str!("host.c"), &mut [("lab", &mut lab), ("field", &mut field)])
 }
 
 #[test]

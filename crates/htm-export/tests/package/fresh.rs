@@ -1,4 +1,4 @@
-//! `rtl/tiny` is what htmgen generates now.
+//! `rtl/` is what htmgen generates now.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -10,8 +10,18 @@ use htm_export::{Options, Package};
 
 #[test]
 fn rtl_tiny_is_fresh() -> Result<()> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../rtl/tiny");
-    let package = Package::new(&Config::preset("tiny")?, &Options::default())?;
+    is_fresh("tiny")
+}
+
+#[test]
+fn rtl_cla_small_is_fresh() -> Result<()> {
+    is_fresh("cla-small")
+}
+
+fn is_fresh(preset: &str) -> Result<()> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../rtl").join(preset);
+    let config = Config::preset(preset)?;
+    let package = Package::new(&config, &Options::default())?;
     let is_shown = |path: &str| {
         !path.contains('/') && [".v", ".md", ".config.json"].iter().any(|end| path.ends_with(end))
     };
@@ -25,7 +35,10 @@ fn rtl_tiny_is_fresh() -> Result<()> {
     let mut stale = Vec::new();
     for entry in fs::read_dir(&folder)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        match name.starts_with("tiny_") && is_shown(&name) && !wanted.contains_key(name.as_str()) {
+        match name.starts_with(config.name())
+            && is_shown(&name)
+            && !wanted.contains_key(name.as_str())
+        {
             true if rewrites => fs::remove_file(folder.join(name))?,
             true => stale.push(name),
             false => {}

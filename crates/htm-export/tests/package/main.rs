@@ -1,5 +1,6 @@
 //! The package as its users meet it: on disk, and in the tools that read it.
 
+mod cla;
 mod driver;
 mod folder;
 mod fresh;

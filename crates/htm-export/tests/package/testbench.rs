@@ -14,14 +14,14 @@ fn compile(folder: &Folder) -> Result<()> {
     folder.run_silently("iverilog -g2005 -Wall -o tb.vvp -c little.f testbench/little_tb.v")
 }
 
-fn passes(folder: &Folder) -> Result<()> {
+pub fn passes(folder: &Folder) -> Result<()> {
     compile(folder)?;
     let printed = folder.run("vvp tb.vvp")?;
     assert!(printed.starts_with("PASS") && printed.lines().count() == 1, "{printed}");
     Ok(())
 }
 
-fn fails(folder: &Folder, message: &str) -> Result<()> {
+pub fn fails(folder: &Folder, message: &str) -> Result<()> {
     let (succeeded, printed) = folder.attempt("vvp tb.vvp")?;
     assert!(!succeeded && printed.contains("FAIL") && !printed.contains("PASS"), "{printed}");
     assert!(printed.contains(message), "no `{message}` in:\n{printed}");
@@ -29,7 +29,7 @@ fn fails(folder: &Folder, message: &str) -> Result<()> {
 }
 
 /// Flips the lowest bit of the first word below the comment that holds `title`.
-fn corrupt(text: &str, title: &str) -> String {
+pub fn corrupt(text: &str, title: &str) -> String {
     let start = text.find(title).unwrap();
     let at = start + text[start..].find('\n').unwrap() + 1;
     let word = u32::from_str_radix(&text[at..at + 8], 16).unwrap();

@@ -6,7 +6,7 @@ use htm_export::{Options, Package, Variant};
 
 use crate::support::{Folder, STRICT_C, options, small};
 
-fn elaborates(folder: &Folder, package: &Package, file_list: &str) -> Result<()> {
+pub fn elaborates(folder: &Folder, package: &Package, file_list: &str) -> Result<()> {
     let (top, files) = (&package.top, package.verilog.join(" "));
     folder.run_silently(&format!("verilator --lint-only -Wall -F {file_list}"))?;
     folder.run_silently(&format!("iverilog -g2005 -Wall -s {top} -t null {files}"))?;
@@ -37,11 +37,14 @@ fn usps_small_elaborates() -> Result<()> {
 
 #[test]
 fn each_block_elaborates_alone() -> Result<()> {
-    let config = small(&[])?;
-    for block in htm_blocks::block_names(&config, Variant::Learning) {
+    blocks_elaborate(&small(&[])?)
+}
+
+pub fn blocks_elaborate(config: &Config) -> Result<()> {
+    for block in htm_blocks::block_names(config, Variant::Learning) {
         let folder = Folder::new()?;
         let options = Options { block: Some(block.into()), ..Options::default() };
-        let package = folder.generate(&config, &options)?;
+        let package = folder.generate(config, &options)?;
         let stem = format!("{0}/{0}", package.top);
         elaborates(&folder, &package, &format!("{stem}.f"))?;
 

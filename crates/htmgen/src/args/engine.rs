@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use htm_blocks::Variant;
 use htm_blocks::zeta::{Sizes, timing};
+use htm_blocks::{Variant, cla};
 use htm_config::{ClaConfig, Config, ZetaConfig};
 use htm_cosim::cla::Runner;
 use htm_cosim::zeta::Driver;
@@ -73,7 +73,7 @@ impl EngineArgs {
         steps: usize,
         other_output: Option<&Path>,
     ) -> Result<Streaming> {
-        let (whole, cycles) = (Config::Cla(config.clone()), steps as u64 * 1000);
+        let (whole, cycles) = (Config::Cla(config.clone()), expected_step_cycles(config, steps));
         Ok(match self.build(&whole, cycles, config.seed.into(), other_output)? {
             Some((core, run, waveform)) => {
                 Streaming { runner: Runner::of_core(&core, &run)?, waveform }
@@ -181,6 +181,12 @@ pub fn expected_cycles(config: &ZetaConfig, patterns: usize, tests: usize) -> u6
     let sizes = Sizes::new(config, Variant::Learning);
     let training = (patterns > 0).then(|| timing::TrainingBound::new(&sizes, patterns).total());
     training.unwrap_or(0) + (timing::inference_interval(&sizes) * tests as f64) as u64
+}
+
+/// About how long a streaming core takes over `steps`.
+pub fn expected_step_cycles(config: &ClaConfig, steps: usize) -> u64 {
+    let cycles = cla::timing::StepCycles::new(&cla::Sizes::new(config));
+    cycles.typical.saturating_mul(steps as u64)
 }
 
 /// Compiles the core as suits a run of about `cycles`.

@@ -14,7 +14,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 pub use budget::{LimitArgs, TechArgs};
 pub use config::{ConfigArgs, VariantArgs};
 pub use data::{Sets, TestArgs, TestSet, TrainingArgs, ValidationArgs};
-pub use engine::{EngineArgs, Rtl, build_core, expected_cycles};
+pub use engine::{EngineArgs, Rtl, build_core, expected_cycles, expected_step_cycles};
 pub use series::{Origin, SeriesArgs};
 
 /// Parses the path of a file to write. `out/` would only fail once the run is over.

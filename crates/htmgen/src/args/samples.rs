@@ -116,6 +116,11 @@ impl SourceArgs {
 }
 
 impl TrainingArgs {
+    /// Whether the user said how much data there is, by a file or a limit.
+    pub fn is_sized(&self) -> bool {
+        self.source.data.is_some() || self.source.limit.is_some()
+    }
+
     pub fn samples(&self, config: &ClaConfig) -> Result<Samples> {
         let (source, mut scaling) = (&self.source, Scaling::new(config));
         if let Some(images) = as_images(config) {

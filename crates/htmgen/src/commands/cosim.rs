@@ -4,15 +4,22 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
-use htm_cosim::{BuildOptions, EngineKind, Mismatch, Report, RunOptions};
+use htm_config::{ClaConfig, Config, ZetaConfig};
+use htm_cosim::{BuildOptions, Core, EngineKind, Mismatch, Report, RunOptions};
+use htm_model::cla::Input;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::args::{ConfigArgs, TrainingArgs, VariantArgs, build_core, expected_cycles, file_path};
+use crate::args::{
+    ConfigArgs, TrainingArgs, VariantArgs, build_core, expected_cycles, expected_step_cycles,
+    file_path,
+};
 use crate::output::{Kind, Meter, Outcome, OutputFile};
 
 /// Without a test set, results are compared on this many of the training images.
 const STAND_IN_TESTS: usize = 200;
+/// Of a built-in series, without `--limit`.
+const BUILT_IN_STEPS: usize = 300;
 pub(super) const WAVEFORM_FOLDER_PREFIX: &str = "htmgen-mismatch-";
 
 #[derive(clap::Args)]
@@ -36,41 +43,73 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let config = args.config.load()?;
-    let zeta = config.zeta()?;
     let destinations = args.waveform.as_deref().map(claim_waveforms).transpose()?;
     let scratch = TempDir::with_prefix(WAVEFORM_FOLDER_PREFIX)?;
-    let sets = args.data.load(zeta)?;
+    let options = RunOptions {
+        seed: args.data.seed(),
+        pauses: args.pauses,
+        waveform: Some(scratch.path().join(format!("{}.vcd", config.name()))),
+        ..RunOptions::default()
+    };
+    let build = |cycles| {
+        let (variant, rtl) = (args.variant.get(), args.rtl.clone());
+        build_core(&config, BuildOptions { variant, rtl, ..EngineKind::LockStep.into() }, cycles)
+    };
+
+    let mut outcome = Outcome::default();
+    outcome.row("core", format_args!("{}: the model, the simulator and Verilator", config.name()));
+    let (mut report, start) = match &config {
+        Config::Zeta(zeta) => on_images(zeta, &args.data, build, &options, &mut outcome)?,
+        Config::Cla(cla) => on_series(cla, &args.data, build, &options, &mut outcome)?,
+    };
+    let seconds = start.elapsed().as_secs_f64();
+    if let Some(mismatch) = &mut report.mismatch {
+        keep_waveforms(mismatch, scratch, destinations)?;
+    }
+    describe(&report, seconds, &mut outcome);
+    Ok(outcome)
+}
+
+/// Gives the report, and when the run started. `build` takes its expected cycles.
+fn on_images(
+    config: &ZetaConfig,
+    data: &TrainingArgs,
+    build: impl FnOnce(u64) -> Result<Core>,
+    options: &RunOptions,
+    outcome: &mut Outcome,
+) -> Result<(Report, Instant)> {
+    let sets = data.load(config)?;
     let images: Vec<_> = sets.train.images().collect();
     let test: Vec<_> = match &sets.test {
         Some(test) => test.images().collect(),
         None => sets.train.images().take(STAND_IN_TESTS).collect(),
     };
-
-    let build =
-        BuildOptions { variant: args.variant.get(), rtl: args.rtl, ..EngineKind::LockStep.into() };
-    let core = build_core(&config, build, expected_cycles(zeta, images.len(), test.len()))?;
-    let options = RunOptions {
-        seed: args.data.seed(),
-        pauses: args.pauses,
-        waveform: Some(scratch.path().join(format!("{}.vcd", zeta.name))),
-        ..RunOptions::default()
-    };
-    let (examples, progress) = ((&images[..], sets.train.labels()?), Meter::counting());
-    let start = Instant::now();
-    let mut report =
-        htm_cosim::zeta::cosim(&core, &options, examples, &test, progress.into_callback())?;
-    let seconds = start.elapsed().as_secs_f64();
-    if let Some(mismatch) = &mut report.mismatch {
-        keep_waveforms(mismatch, scratch, destinations)?;
-    }
-
-    let mut outcome = Outcome::default();
-    outcome.row("core", format_args!("{}: the model, the simulator and Verilator", zeta.name));
     outcome.row("data", format_args!("{}, and {} to test", sets.describe(), test.len()));
     outcome.set("patterns", images.len());
     outcome.set("test_images", test.len());
-    describe(&report, seconds, &mut outcome);
-    Ok(outcome)
+    let core = build(expected_cycles(config, images.len(), test.len()))?;
+    let (examples, start) = ((&images[..], sets.train.labels()?), Instant::now());
+    let progress = Meter::counting().into_callback();
+    Ok((htm_cosim::zeta::cosim(&core, options, examples, &test, progress)?, start))
+}
+
+/// The same for a streaming core.
+fn on_series(
+    config: &ClaConfig,
+    data: &TrainingArgs,
+    build: impl FnOnce(u64) -> Result<Core>,
+    options: &RunOptions,
+    outcome: &mut Outcome,
+) -> Result<(Report, Instant)> {
+    let samples = data.samples(config)?;
+    let most = if data.is_sized() { usize::MAX } else { BUILT_IN_STEPS };
+    let tests = samples.test.into_iter().flatten().map(|step| Input { learn: false, ..step.input });
+    let train = samples.train.into_iter().map(|step| step.input);
+    let inputs: Vec<_> = train.take(most).chain(tests.take(most)).collect();
+    outcome.row("data", format_args!("{} steps of {}", inputs.len(), samples.source));
+    outcome.set("steps", inputs.len());
+    let (core, start) = (build(expected_step_cycles(config, inputs.len()))?, Instant::now());
+    Ok((htm_cosim::cla::cosim(&core, options, &inputs, Meter::counting().into_callback())?, start))
 }
 
 /// The simulator's waveform, and Verilator's beside it.

@@ -25,7 +25,7 @@ pub struct Args {
     /// The size of the training set, for the bound on training cycles
     #[arg(long, value_name = "N", default_value_t = Options::default().training_patterns as u32)]
     patterns: u32,
-    /// Add the energy of an inference, by simulating this trained model on --data
+    /// Add the energy of an inference or a step, by simulating this trained model on --data
     #[arg(long, value_name = "MODEL")]
     model: Option<PathBuf>,
     #[command(flatten)]
