@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use htm_experiments::studies::{forage, fork, maze, mirror};
+use htm_experiments::studies::{forage, fork, maze, mirror, tune};
 use htm_experiments::{Options, run};
 
 /// A grid-world agent whose model of the world is a streaming core.
@@ -25,6 +25,8 @@ enum Task {
     Mirror,
     /// Reach the goal without starving.
     Forage,
+    /// Search for the best settings of Q-learning.
+    Tune,
 }
 
 fn main() -> ExitCode {
@@ -34,6 +36,7 @@ fn main() -> ExitCode {
         Task::Fork => fork::study,
         Task::Mirror => mirror::study,
         Task::Forage => forage::study,
+        Task::Tune => tune,
     };
     run(&options, study)
 }

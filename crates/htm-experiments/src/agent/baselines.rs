@@ -52,14 +52,14 @@ pub struct QSettings {
 
 impl QSettings {
     /// The settings that [`Self::tuned`] tries.
-    pub fn candidates() -> Vec<QSettings> {
+    fn candidates() -> Vec<QSettings> {
         let mut all = Vec::new();
         for alpha in [1.0, 0.7, 0.3] {
-            for gamma in [0.95, 1.0, 0.99, 0.9, 0.8] {
+            for gamma in [0.99, 1.0, 0.95, 0.9, 0.8, 0.6] {
                 for epsilon in [0.0, 0.02, 0.1] {
-                    for initial in [0.5, 0.0, 0.1, 0.25, 0.75, 0.9, 1.0] {
+                    for initial in [0.25, 0.0, 0.1, 0.5, 0.75, 0.9, 1.0] {
                         let with = |step_cost| Self { alpha, gamma, epsilon, initial, step_cost };
-                        all.extend([0.01, 0.0, 0.04].map(with));
+                        all.extend([0.04, 0.0, 0.01, 0.1].map(with));
                     }
                 }
             }

@@ -117,12 +117,14 @@ impl Grid {
         self.food.extend(tile);
     }
 
-    /// A tile at least a third of the shortest way from both the start and the goal.
+    /// A tile off every shortest way, and at least a third of one from the start and the goal.
     fn remote_tile(&mut self) -> Option<Place> {
-        let (start, goal) = self.tasks[self.task];
-        let (least, ends) =
-            (self.shortest().div_ceil(3), [start, goal].map(|it| self.distances(it)));
-        let is_remote = |&tile: &usize| ends.iter().all(|from| from[tile] >= Some(least));
+        let ((start, goal), shortest) = (self.tasks[self.task], self.shortest());
+        let (from_start, from_goal) = (self.distances(start), self.distances(goal));
+        let is_remote = |&tile: &usize| {
+            let legs = from_start[tile].zip(from_goal[tile]);
+            legs.is_some_and(|(out, on)| out + on > shortest && 3 * out.min(on) >= shortest)
+        };
         let remote: Vec<_> = (0..self.neighbours.len()).filter(is_remote).collect();
         remote.choose(&mut self.random).map(|&tile| tile as Place)
     }

@@ -15,6 +15,9 @@ A.####a
 #......
 #.####.
 B.####b";
+/// What [`tune`] finds.
+pub const TUNED: QSettings =
+    QSettings { alpha: 0.3, gamma: 1.0, epsilon: 0.1, initial: 0.1, step_cost: 0.04 };
 const EPISODES: usize = 60;
 /// The last episodes, on which an agent is judged.
 pub const JUDGED: usize = 30;
@@ -40,19 +43,23 @@ fn failures(run: &[bool]) -> usize {
     run.iter().filter(|&&success| !success).count()
 }
 
+/// Searches for the settings with which Q-learning fails least.
+pub fn tune(options: &Options) -> Result<QSettings> {
+    QSettings::tuned(TUNING_SEEDS.take(10), |settings, seed| {
+        let run = trial(&Contender::Q(settings), (options, seed), EPISODES, &mut Work::default())?;
+        Ok(failures(&run))
+    })
+}
+
 /// Every contender, for each seed.
 pub fn study(options: &Options) -> Result<Findings> {
     let config = options.config("agent-routes")?;
-    let tuned = QSettings::tuned(TUNING_SEEDS.take(10), |settings, seed| {
-        let run = trial(&Contender::Q(settings), (options, seed), EPISODES, &mut Work::default())?;
-        Ok(failures(&run))
-    })?;
     let contenders = [
         ("Core", Contender::Core(config.clone()), EPISODES),
         ("Core, no cells", Contender::Core(without_cells(&config)), EPISODES),
         ("Table of routes", Contender::Table(TableModel::with_routes()), EPISODES),
-        ("Q", Contender::Q(tuned), EPISODES),
-        ("Q, 2000 episodes", Contender::Q(tuned), LONG_EPISODES),
+        ("Q", Contender::Q(TUNED), EPISODES),
+        ("Q, 2000 episodes", Contender::Q(TUNED), LONG_EPISODES),
         ("Random walk", Contender::Random, EPISODES),
     ];
     let mut findings = Findings::new(&["", "Success in the last 30, %", "All 30", "Failures"]);
@@ -75,7 +82,6 @@ pub fn study(options: &Options) -> Result<Findings> {
             plot = plot.line(name, (1..=EPISODES).map(rate));
         }
     }
-    findings.remarks.push(format!("Q: {tuned:?}"));
     findings.plots.push(("fork", plot));
     Ok(findings)
 }

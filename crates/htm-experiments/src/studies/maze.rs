@@ -9,6 +9,11 @@ use crate::{Findings, Options, Work};
 
 /// An agent that has not mastered a goal in this many steps is counted at this many.
 pub const MOST_STEPS: usize = 10_000;
+/// What [`tune`] finds.
+pub const TUNED: [QSettings; 2] = [
+    QSettings { alpha: 1.0, gamma: 0.99, epsilon: 0.0, initial: 0.25, step_cost: 0.04 },
+    QSettings { alpha: 1.0, gamma: 0.8, epsilon: 0.0, initial: 0.25, step_cost: 0.04 },
+];
 /// The good episodes in a row that show mastery.
 const STREAK: usize = 3;
 
@@ -54,23 +59,23 @@ fn master(world: &mut Grid, agent: &mut dyn Agent) -> Result<Effort> {
     Ok(Effort { first: first.unwrap_or(steps), mastery })
 }
 
-/// Q-learning's best settings for the first goal (phase 0) or the moved one (phase 1).
-fn tuned(options: &Options, phase: usize) -> Result<QSettings> {
-    QSettings::tuned(TUNING_SEEDS, |settings, seed| {
-        let mut work = Work::default();
-        let contender = Contender::Q(settings);
-        if phase == 0 {
-            let learn = |agent: &mut dyn Agent| master(&mut Grid::maze(seed), agent);
-            return Ok(contender.face((options, seed), Vec::new(), &mut work, learn)?.mastery);
-        }
-        Ok(trial(&contender, options, seed, &mut work)?.iter().map(|it| it.mastery).sum())
-    })
+/// Searches for Q-learning's best settings, for the first goal alone and for both goals.
+pub fn tune(options: &Options) -> Result<[QSettings; 2]> {
+    let for_first = QSettings::tuned(TUNING_SEEDS, |settings, seed| {
+        let learn = |agent: &mut dyn Agent| Ok(master(&mut Grid::maze(seed), agent)?.mastery);
+        Contender::Q(settings).face((options, seed), Vec::new(), &mut Work::default(), learn)
+    });
+    let for_both = QSettings::tuned(TUNING_SEEDS, |settings, seed| {
+        let efforts = trial(&Contender::Q(settings), options, seed, &mut Work::default())?;
+        Ok(efforts.iter().map(|effort| effort.mastery).sum())
+    });
+    Ok([for_first?, for_both?])
 }
 
 /// Every contender, on a maze for each seed.
 pub fn study(options: &Options) -> Result<Findings> {
     let core = Contender::Core(options.config("agent")?);
-    let (for_first, for_both) = (tuned(options, 0)?, tuned(options, 1)?);
+    let (for_first, for_both) = TUNED.into();
     let contenders = [
         ("Core", core),
         ("Table", Contender::Table(TableModel::default())),
@@ -102,11 +107,9 @@ pub fn study(options: &Options) -> Result<Findings> {
         }
     }
     let [learning, recovery] = [0, 1].map(|at| means[0][at] / means[2][at].min(means[3][at]));
-    findings.remarks = vec![
-        format!("Core over the better Q: {learning:.2} to master, {recovery:.2} to recover."),
-        format!("Q, first goal: {for_first:?}"),
-        format!("Q, both goals: {for_both:?}"),
-    ];
+    findings.remarks.push(format!(
+        "Core over the better Q: {learning:.2} to master, {recovery:.2} to recover."
+    ));
     findings.plots = ["maze", "maze-moved"].into_iter().zip(plots).collect();
     Ok(findings)
 }

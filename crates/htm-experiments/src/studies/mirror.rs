@@ -6,7 +6,7 @@ use htm_report::Plot;
 use super::contender::without_cells;
 use super::{mean, summary, tally};
 use crate::agent::{
-    CoreModel, Episode, Gps, Grid, Mirror, RandomWalk, TableModel, WorldModel, episode,
+    CoreModel, Episode, Gps, Grid, Mirror, Outcome, RandomWalk, TableModel, WorldModel, episode,
 };
 use crate::{Findings, Options};
 
@@ -18,15 +18,18 @@ A...
 ...a";
 /// The steps of a route. The room has fewer tiles, so every route crosses itself.
 pub const LENGTH: usize = 24;
-const DEMONSTRATIONS: usize = 6;
+const DEMONSTRATIONS: usize = 10;
 
-/// A random route through the room.
+/// A random route through the room, which walks into no wall.
 fn demonstration(world: &mut Grid, seed: u64) -> Result<Episode> {
     let mut teacher = RandomWalk::new(seed);
     loop {
-        let route = episode(world, &Gps, &mut teacher, LENGTH)?;
-        if route.steps() == LENGTH {
-            return Ok(route);
+        let mut route = episode(world, &Gps, &mut teacher, 2 * LENGTH)?;
+        let mut at = route.start;
+        route.moves.retain(|&(_, next)| std::mem::replace(&mut at, next) != next);
+        if route.steps() > LENGTH {
+            route.moves.truncate(LENGTH);
+            return Ok(Episode { outcome: Outcome::Ongoing, ..route });
         }
     }
 }
@@ -46,7 +49,7 @@ pub fn trial(agent: &mut Mirror<impl WorldModel>, seed: u64) -> Result<Vec<usize
 /// The core with and without its cells, and the table, on a route for each seed.
 pub fn study(options: &Options) -> Result<Findings> {
     let config = options.config("agent-routes")?;
-    let mut findings = Findings::new(&["Steps of 24", "Shown once", "Shown 6 times", "Exact"]);
+    let mut findings = Findings::new(&["Steps of 24", "Shown once", "Shown 10 times", "Exact"]);
     let mut plot = Plot::new("Mirroring", "demonstrations", "steps before straying, of 24");
     let contenders = [
         ("Core", Some(config.clone())),

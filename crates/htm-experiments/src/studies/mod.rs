@@ -8,10 +8,25 @@ pub mod lorenz;
 pub mod maze;
 pub mod mirror;
 
+use anyhow::Result;
+
+use crate::agent::QSettings;
+use crate::{Findings, Options};
 pub use contender::Contender;
 
 /// The seeds on which baselines and configs are tuned.
 pub const TUNING_SEEDS: std::ops::Range<u64> = 2001..2041;
+
+/// Repeats the search for the Q-learning settings that the studies use.
+pub fn tune(options: &Options) -> Result<Findings> {
+    let ([first, both], fork) = (maze::tune(options)?, fork::tune(options)?);
+    let mut findings = Findings::new(&["", "Alpha", "Gamma", "Epsilon", "Initial", "Step cost"]);
+    for (name, settings) in [("First goal", first), ("Both goals", both), ("Fork", fork)] {
+        let QSettings { alpha, gamma, epsilon, initial, step_cost } = settings;
+        findings.row(name, [alpha, gamma, epsilon, initial, step_cost].map(|it| it.to_string()));
+    }
+    Ok(findings)
+}
 
 /// The mean of some figures.
 pub fn mean(figures: impl IntoIterator<Item = f64>) -> f64 {

@@ -2,13 +2,9 @@
 
 use std::fs;
 
-use htm_experiments::agent::{Grid, QSettings};
+use htm_experiments::agent::Grid;
 use htm_experiments::studies::{Contender, forage, fork, lorenz, maze, mirror};
 use htm_experiments::{Options, Work, built_in_config};
-
-/// What `maze::study` finds on the tuning seeds.
-const TUNED: QSettings =
-    QSettings { alpha: 1.0, gamma: 0.95, epsilon: 0.0, initial: 0.5, step_cost: 0.01 };
 
 fn core(name: &str) -> Contender {
     Contender::Core(built_in_config(name).unwrap())
@@ -22,7 +18,7 @@ fn the_core_masters_mazes_and_recovers_in_half_the_steps_of_q_learning() {
         let runs: Vec<_> = options.seeds().map(run).collect();
         [0, 1].map(|phase| runs.iter().map(|run| run[phase].mastery).sum::<usize>())
     };
-    let (core, q) = (total(core("agent")), total(Contender::Q(TUNED)));
+    let (core, q) = (total(core("agent")), total(Contender::Q(maze::TUNED[1])));
     assert!(q[0] < maze::MOST_STEPS, "Q-learning is broken: {q:?}");
     assert!(2 * core[0] <= q[0] && 2 * core[1] <= q[1], "{core:?} against {q:?}");
 }
@@ -39,7 +35,7 @@ fn the_fork_needs_the_cells() {
     for seed in 1..=2 {
         assert_eq!(late_failures(core("agent-routes"), seed), 0);
         assert!(late_failures(Contender::Core(blind.clone()), seed) > 5);
-        assert!(late_failures(Contender::Q(TUNED), seed) > 5);
+        assert!(late_failures(Contender::Q(fork::TUNED), seed) > 5);
     }
 }
 
