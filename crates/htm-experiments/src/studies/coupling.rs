@@ -9,8 +9,8 @@ use htm_config::cla::FieldKind;
 use htm_cosim::cla::Input;
 use htm_data::series::{Cell, Kind, Reader, Request, Wanted};
 use htm_data::signals::Lorenz;
-use htm_eval::stream::Span;
 use htm_report::Plot;
+use htm_stream::Span;
 
 use super::{mean, tally};
 use crate::l_index::{Codes, DelayVectors, LIndex, Settings, l_index};

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 use htm_config::ClaConfig;
-use htm_eval::stream::{Errors, Feed, Scaling, Signal};
 use htm_report::Plot;
+use htm_stream::{Errors, Feed, Scaling, Signal};
 
 use super::summary;
 use crate::{Findings, Options, Work};

@@ -64,6 +64,14 @@ fn the_world_the_senses_and_the_utility_can_be_replaced() {
 }
 
 #[test]
+fn the_hardware_acts_as_the_model_does() {
+    let ((episodes, work), (expected, _)) =
+        (pick_the_lock(Engine::Sim), pick_the_lock(Engine::Model));
+    assert_eq!(episodes, expected);
+    assert!(work.cycles > work.steps);
+}
+
+#[test]
 fn the_core_knows_what_it_was_taught_and_no_more() {
     let mut model = model(Engine::Model);
     model.learn_move(3, 1, 4).unwrap();

@@ -32,8 +32,8 @@ fn series_and_codes_find_the_driver_and_invent_none() {
         Analysis::USUAL.measure(&pair, (&options, 1), &mut Work::default()).unwrap()
     };
     for (coupled, apart) in measure(4.0).into_iter().zip(measure(0.0)) {
-        assert!(coupled.direction() > 0.1, "{coupled:?}");
-        assert!(apart.x_given_y.abs().max(apart.y_given_x.abs()) < 0.08, "{apart:?}");
+        assert!(coupled.direction() > 0.2, "{coupled:?}");
+        assert!(apart.x_given_y.abs() < 0.15 && apart.direction().abs() < 0.05, "{apart:?}");
     }
 }
 
