@@ -1,13 +1,12 @@
 // Runs a core from unknown registers and memories, and fails if an X or Z reaches a handshake
 // output, irq, or the payload of a valid output. The host drives X on every idle payload.
 //
-// The macros are the numbers of the generated C header. With +loaded, the host writes a learned
-// state before the first packet, so that pixels which were never written meet real columns.
+// The macros are the numbers of the generated C header, and FAMILY is the file with the tasks
+// `load` and `exercise`. With +loaded, the host writes a learned state before the first packet.
 
 module four_state;
-  localparam IMAGE_BEATS = `IMAGE_PACKET_BYTES / `INPUT_BEAT_BYTES;
   localparam IN_BITS = 8 * `INPUT_BEAT_BYTES, OUT_BITS = 8 * `OUTPUT_BEAT_BYTES;
-  localparam NO_LABEL = -1, MOST_CYCLES = 200000;
+  localparam MOST_CYCLES = 200000;
 
   reg aclk = 0, aresetn = 0;
   reg s_axis_tvalid = 0, s_axis_tlast, m_axis_tready = 0;
@@ -26,7 +25,7 @@ module four_state;
 
   always #5 aclk = !aclk;
 
-  integer seed = 1, cycles = 0, images = 0, results = 0, state_words = 0;
+  integer seed = 1, cycles = 0, questions = 0, results = 0, state_words = 0;
 
   // The monitor. One clock edge in reset must be enough.
   always @(posedge aclk) begin
@@ -82,38 +81,19 @@ module four_state;
     if ($random(seed) % 4 == 0) @(posedge aclk);
   endtask
 
-  task packet(input integer label, input integer beats);
-    reg [IN_BITS-1:0] pixels;
-    if (label == NO_LABEL) images = images + 1;
-    else beat(label, 0);
+  task noise(input integer beats);
+    reg [IN_BITS-1:0] bytes;
     for (int left = beats; left > 0; left = left - 1) begin
-      for (int lane = 0; lane < `INPUT_BEAT_BYTES; lane = lane + 1) begin
-        pixels[8*lane+:8] = $random(seed);
-      end
-      beat(pixels, left == 1);
+      for (int lane = 0; lane < `INPUT_BEAT_BYTES; lane = lane + 1) bytes[8*lane+:8] = $random(seed);
+      beat(bytes, left == 1);
     end
-  endtask
-
-  task classify;
-    enter(`PHASE_INFER);
-    packet(NO_LABEL, 1);
-    packet(NO_LABEL, IMAGE_BEATS);
-    packet(NO_LABEL, IMAGE_BEATS + 1);
-    packet(NO_LABEL, IMAGE_BEATS);
-    enter(`PHASE_IDLE);
-  endtask
-
-  task learn(input integer phase, input integer examples);
-    enter(phase);
-    packet(0, 1);
-    for (int n = 0; n < examples; n = n + 1) packet(n % `CLASSES, IMAGE_BEATS);
   endtask
 
   task read_everything;
     for (int address = 0; address < 256; address = address + 4) read(address);
     for (int id = 0; id < `TABLES; id = id + 1) begin
       write(`REG_STATE_TABLE, id);
-      read(`REG_STATE_DATA);
+      if (!refused) read(`REG_STATE_DATA);
       while (!refused) begin
         state_words = state_words + 1;
         read(`REG_STATE_DATA);
@@ -121,35 +101,14 @@ module four_state;
     end
   endtask
 
-  // The core refuses a number that is out of range, and any word past a table's end. So each
-  // count becomes 5, which leaves the last word of a banked memory partly unknown.
-  task load;
-    for (int id = 0; id < `TABLES; id = id + 1) begin
-      write(`REG_STATE_TABLE, id);
-      while (!refused) begin
-        write(`REG_STATE_DATA, $random(seed));
-        if (refused) write(`REG_STATE_DATA, 5);
-        if (refused) write(`REG_STATE_DATA, 1);
-      end
-      settle;
-    end
-  endtask
+  `include `FAMILY
 
   initial begin
     @(posedge aclk) aresetn <= 1;
     @(posedge aclk) write(`REG_IRQ_ENABLE, -1);
     if ($test$plusargs("loaded")) load;
-    classify;
-    read_everything;
-    learn(`PHASE_LEARN_COLUMNS, 1);
-    learn(`PHASE_LEARN_TAM, 1);
-    enter(`PHASE_GROUP);
-    learn(`PHASE_LEARN_TOP, 5);
-    classify;
-    read_everything;
-    read(`REG_STATUS);
-    if (!(data & `STATUS_TRAINED_MASK)) $fatal(1, "the core learned nothing");
-    if (results != images) $fatal(1, "%0d results for %0d images", results, images);
+    exercise;
+    if (results != questions) $fatal(1, "%0d results for %0d packets", results, questions);
     $display("PASS: %0d cycles, %0d results, %0d words of state", cycles, results, state_words);
     $finish;
   end

@@ -10,6 +10,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 ODD = HERE / "odd.json"
+ODD_CLA = HERE / "odd_cla.json"
 # Only a tool that hangs comes near this.
 TIMEOUT_SECONDS = 1200
 

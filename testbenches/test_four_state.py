@@ -1,11 +1,12 @@
 """In Icarus, whatever was never written is X. None of it may reach a valid output."""
 
 import pytest
-from package import HERE, ODD, Fault, Package, run
+from package import HERE, ODD, ODD_CLA, Fault, Package, run
 
 
 def simulate(package, *plusargs):
-    defines = package.defines(TABLES=len(package.tables()))
+    tasks = HERE / f"four_state_{package.config['family']}.vh"
+    defines = package.defines(TABLES=max(package.tables().values()) + 1, FAMILY=f'"{tasks}"')
     sources = [*package.files, HERE / "four_state.v"]
     run("iverilog", "-g2012", "-o", "bench.vvp", *defines, *sources, cwd=package.folder)
     return run("vvp", "-n", "bench.vvp", *plusargs, cwd=package.folder, check=False)
@@ -13,8 +14,14 @@ def simulate(package, *plusargs):
 
 @pytest.mark.parametrize(
     ("config", "start"),
-    [(ODD, "+empty"), (ODD, "+loaded"), ("tiny", "+empty")],
-    ids=["odd", "odd-loaded", "tiny"],
+    [
+        (ODD, "+empty"),
+        (ODD, "+loaded"),
+        ("tiny", "+empty"),
+        (ODD_CLA, "+empty"),
+        (ODD_CLA, "+loaded"),
+    ],
+    ids=["odd", "odd-loaded", "tiny", "cla", "cla-loaded"],
 )
 def test_no_unknown_reaches_an_output(config, start, tmp_path):
     log = simulate(Package.generate(config, tmp_path), start)

@@ -1,6 +1,7 @@
 //! The whole core over its buses, and the checks themselves.
 
 mod axi_rules;
+mod cla;
 mod detection;
 mod driver;
 mod hostile_host;

@@ -2,7 +2,7 @@
 
 use htm_cosim::regress::{Regression, Shard, Summary};
 
-fn assert_passed(summary: &Summary, cases: usize) {
+pub fn assert_passed(summary: &Summary, cases: usize) {
     let failures: Vec<_> = summary.failures().map(|case| (&case.replay, &case.failure)).collect();
     assert_eq!((failures, summary.passed()), (vec![], cases));
 }

@@ -1,6 +1,7 @@
 //! The program, run as a user runs it.
 
 mod budget;
+mod cla_hardware;
 mod data;
 mod errors;
 mod explore;
