@@ -10,6 +10,53 @@
 //! assert_eq!(design.full_name(design.top()), "tiny_core");
 //! # anyhow::Ok(())
 //! ```
+//!
+//! # Adding a block
+//!
+//! A block is a function from its sizes to a module, with its latency beside it. This one finds the
+//! nearest of some stored values. The same netlist is simulated and written as Verilog.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use netlist::{Builder, Design, Module, RESET, Ty};
+//! use netlist_sim::Simulator;
+//!
+//! const LATENCY: usize = 2;
+//!
+//! fn nearest(lanes: usize) -> anyhow::Result<Arc<Module>> {
+//!     let m = Builder::new("nearest", "The least distance from a value to any centre.");
+//!     let value = m.input("value", Ty::unsigned(8));
+//!     let centres = m.input("centres", Ty::unsigned(8).lanes(lanes));
+//!     let distances = centres.abs_diff(value.tile(lanes)).staged("distances");
+//!     m.output("distance", distances.reduce(netlist::ReduceOp::Min, lanes).staged("least"));
+//!     m.output("done", m.input("start", Ty::BIT).delayed_reset("start", LATENCY));
+//!     m.finish()
+//! }
+//!
+//! let module = nearest(3)?;
+//! let mut sim = Simulator::new(&module)?;
+//! let [reset, start, value, centres, done, distance] =
+//!     [RESET, "start_i", "value_i", "centres_i", "done_o", "distance_o"]
+//!         .map(|name| sim.port(name).unwrap());
+//! sim.tick();
+//! sim.set(reset, 1);
+//! sim.set(start, 1);
+//! sim.set(value, 100);
+//! sim.set_lanes(centres, &[10, 107, 200]);
+//! for _ in 0..LATENCY {
+//!     assert_eq!(sim.get(done), 0);
+//!     sim.tick();
+//! }
+//! assert_eq!((sim.get(done), sim.get(distance)), (1, 7));
+//!
+//! let files = netlist_verilog::emit(&Design::new("demo", module)?)?;
+//! assert_eq!(files[0].name, "demo_nearest.v");
+//! # anyhow::Ok(())
+//! ```
+//!
+//! To make it part of a core, list it in that family's `block.rs`, wire it in its `core.rs` and add
+//! its latency to its `timing.rs`. `docs/architecture.md` has the rest.
 
 pub mod bus;
 pub mod cla;

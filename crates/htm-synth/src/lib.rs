@@ -7,6 +7,18 @@
 //! | Count LUTs and block RAMs | [`map_fpga`] |
 //! | Place and route on an FPGA | [`synthesise_fpga`] |
 //! | Have Yosys count the memory bits | [`count_memory_bits`] |
+//!
+//! ```
+//! use netlist::{Builder, Design, Ty};
+//!
+//! let m = Builder::new("parity", "Whether an odd number of four inputs is set.");
+//! m.output("odd", m.input("bits", Ty::BIT.lanes(4)).sum().bit(0));
+//! let design = Design::new("demo", m.finish()?)?;
+//! let folder = tempfile::tempdir()?;
+//! let used = htm_synth::map_fpga(&design, htm_synth::DEVICES[0], folder.path())?;
+//! assert_eq!((used.luts, used.flip_flops), (1, 0));
+//! # anyhow::Ok(())
+//! ```
 
 mod area;
 mod asic;

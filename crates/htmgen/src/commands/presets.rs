@@ -1,7 +1,7 @@
 //! `htmgen presets`.
 
 use anyhow::Result;
-use htm_config::{PRESETS, Preset, json_schema};
+use htm_config::{Config, PRESETS, Preset, json_schema};
 use serde_json::{Map, Value, json};
 
 use crate::output::{Outcome, table};
@@ -10,6 +10,9 @@ use crate::output::{Outcome, table};
 pub struct Args {
     /// Print this preset as a JSON config
     name: Option<String>,
+    /// Override a key of the preset, as in top.epochs=3; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", requires = "name")]
+    set: Vec<String>,
     /// Print the JSON Schema of a config
     #[arg(long, conflicts_with = "name")]
     schema: bool,
@@ -17,7 +20,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     match args.name {
-        Some(name) => document(Preset::find(&name)?.json),
+        Some(name) if args.set.is_empty() => document(Preset::find(&name)?.json),
+        Some(name) => document(&Config::load(name, &args.set)?.to_json()),
         None if args.schema => document(&json_schema()),
         None => Ok(list()),
     }

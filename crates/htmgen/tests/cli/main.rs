@@ -3,6 +3,7 @@
 mod budget;
 mod cla_hardware;
 mod data;
+mod docs;
 mod errors;
 mod explore;
 mod generate;
