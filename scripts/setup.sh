@@ -40,6 +40,7 @@ if $tests; then
     need nextpnr-ice40 has nextpnr-ice40
     need shellcheck has shellcheck
     need jq has jq
+    need time test -x /usr/bin/time
     need python3-venv python3 -c 'import ensurepip'
     # cocotb loads libpython.
     need python3-dev has python3-config
