@@ -6,8 +6,9 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 data=${1:-.}/data
-require_files "$0 DIR, which holds data/usps/zip.{train,test}.gz and data/mnist/mnist_5k.csv.gz" \
-    "$data"/usps/zip.{train,test}.gz "$data/mnist/mnist_5k.csv.gz"
+require_files "$0 DIR, which holds data/usps/zip.{train,test}.gz, data/mnist/mnist_5k.csv.gz, data/nab and data/hotgym" \
+    "$data"/usps/zip.{train,test}.gz "$data/mnist/mnist_5k.csv.gz" \
+    "$data/nab/labels/combined_windows.json" "$data/hotgym/rec-center-hourly.csv"
 usps=(--data "$data/usps/zip.train.gz" --test "$data/usps/zip.test.gz")
 find_htmgen
 work=$(mktemp -d)
@@ -88,4 +89,5 @@ check_cycles
 check_memory
 check_verilog
 check_cosim
+"$root/scripts/cla-results.sh" "${1:-.}" nab predictions odours memory || failures=$((failures + 1))
 conclude
