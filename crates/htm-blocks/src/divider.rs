@@ -6,7 +6,25 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use netlist::{Builder, Module, Ty};
+use netlist::{Builder, Module, Signal, Ty};
+
+/// Too many bits for one lane are a lane each.
+fn dividend_type(bits: u32) -> Ty {
+    if bits <= Ty::MAX_WIDTH { Ty::unsigned(bits) } else { Ty::BIT.lanes(bits as usize) }
+}
+
+/// The dividend `value * (2^bits - 1)`, which scales a ratio of at most 1 to a quotient of `bits`.
+pub fn full_scale(value: Signal<'_>, bits: u32) -> Signal<'_> {
+    let (m, width) = (value.builder(), value.width());
+    let low = value.resize(bits);
+    let borrowed = (value >> bits).resize(width).above(low.is_not(0));
+    let high = ((value << 1) - borrowed).named("scaled_high") >> 1;
+    let low = (m.constant(low.ty(), 0) - low).named("scaled_low");
+    if width + bits <= Ty::MAX_WIDTH {
+        return high.above(low);
+    }
+    m.join(&[low, high].map(|part| part.cast(Ty::BIT.lanes(part.ty().bits()))))
+}
 
 /// A divider whose dividend is as wide as the divisor and the quotient together.
 pub fn build(divisor_bits: u32, quotient_bits: u32) -> Result<Arc<Module>> {
@@ -18,12 +36,15 @@ pub fn build(divisor_bits: u32, quotient_bits: u32) -> Result<Arc<Module>> {
         ),
     );
     let valid = m.input("valid", Ty::BIT);
-    let dividend = m.input("dividend", Ty::unsigned(divisor_bits + quotient_bits));
+    let dividend = m.input("dividend", dividend_type(divisor_bits + quotient_bits));
     let mut divisor = m.input("divisor", Ty::unsigned(divisor_bits));
 
-    let mut remainder = dividend >> quotient_bits;
+    let mut remainder = match dividend.lanes() {
+        1 => dividend >> quotient_bits,
+        _ => dividend.slice(quotient_bits as usize, divisor_bits as usize).cast(divisor.ty()),
+    };
     // Dividend bits leave at the top as quotient bits enter at the bottom.
-    let mut digits = dividend.resize(quotient_bits);
+    let mut digits = dividend.repack(Ty::unsigned(quotient_bits));
     for stage in 1..=quotient_bits {
         let trial = remainder.above(digits.bit(quotient_bits - 1)).named(&format!("trial{stage}"));
         let difference =

@@ -69,7 +69,7 @@ use anyhow::{Result, bail};
 use htm_config::Config;
 use netlist::Design;
 
-use crate::zeta::{Block, Sizes};
+use crate::zeta::Sizes;
 
 /// Which hardware a core has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,14 +91,15 @@ pub fn core_design(config: &Config, variant: Variant) -> Result<Design> {
 }
 
 /// The names of the core's blocks, for [`block_design`].
-pub fn block_names(config: &Config, variant: Variant) -> Vec<&'static str> {
+pub fn block_names(config: &Config, variant: Variant) -> Vec<String> {
     match config {
         Config::Zeta(zeta) => {
-            let sizes = Sizes::new(zeta, variant);
-            let blocks = Block::ALL.into_iter().filter(|(block, _)| block.is_in(&sizes));
-            blocks.map(|(_, name)| name).collect()
+            let blocks = Sizes::new(zeta, variant).blocks();
+            blocks.iter().map(|(block, sizes)| block.name_in(sizes)).collect()
         }
-        Config::Cla(cla) => cla::block::names(&cla::Sizes::new(cla)),
+        Config::Cla(cla) => {
+            cla::block::names(&cla::Sizes::new(cla)).into_iter().map(String::from).collect()
+        }
     }
 }
 
@@ -108,9 +109,9 @@ pub fn block_design(config: &Config, variant: Variant, name: &str) -> Result<Des
     let wanted = name.to_lowercase().replace('-', "_");
     let block = match config {
         Config::Zeta(zeta) => {
-            let sizes = Sizes::new(zeta, variant);
-            let is_wanted = |(block, name): &(Block, &str)| *name == wanted && block.is_in(&sizes);
-            Block::ALL.into_iter().find(is_wanted).map(|(block, _)| block.build(&sizes))
+            let mut blocks = Sizes::new(zeta, variant).blocks().into_iter();
+            let found = blocks.find(|(block, sizes)| block.name_in(sizes) == wanted);
+            found.map(|(block, sizes)| block.build(&sizes))
         }
         Config::Cla(cla) => cla::block::build(&cla::Sizes::new(cla), &wanted),
     };

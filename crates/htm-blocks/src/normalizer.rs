@@ -71,7 +71,7 @@ impl Normalizer {
 
         let (lane, last_lane) = wrapping_counter("lane", lanes, feed.active());
         let share = positive.select(lane, 1).resize(total.width()).named("share");
-        let dividend = (share << self.bits) - share.resize(total.width() + self.bits);
+        let dividend = divider::full_scale(share, self.bits);
         let divider = m.instance("divider", divider::build(total.width(), self.bits)?);
         divider
             .connect("valid", feed.active().staged_reset("fed"))

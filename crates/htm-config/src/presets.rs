@@ -23,6 +23,12 @@ pub const PRESETS: &[Preset] = &[
     Preset { name: "usps-fast", json: include_str!("../presets/usps-fast.json") },
     Preset { name: "usps-large", json: include_str!("../presets/usps-large.json") },
     Preset { name: "mnist", json: include_str!("../presets/mnist.json") },
+    Preset { name: "thesis", json: include_str!("../presets/thesis.json") },
+    Preset {
+        name: "thesis-4level-small",
+        json: include_str!("../presets/thesis-4level-small.json"),
+    },
+    Preset { name: "thesis-4level", json: include_str!("../presets/thesis-4level.json") },
     Preset { name: "cla-small", json: include_str!("../presets/cla-small.json") },
     Preset { name: "cla", json: include_str!("../presets/cla.json") },
     Preset { name: "cla-large", json: include_str!("../presets/cla-large.json") },

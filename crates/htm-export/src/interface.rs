@@ -37,6 +37,8 @@ pub(crate) fn table(table: &StateTable) -> Value {
         Extent::Fixed(_) => ("fixed", table.id),
         Extent::PerColumn(counter) => ("columns", counter),
         Extent::PerPair(counter) => ("pairs", counter),
+        Extent::Square(counter, _) => ("square", counter),
+        Extent::IfAny(counter) => ("if_any", counter),
     };
     json!({
         "id": table.id,
@@ -44,6 +46,7 @@ pub(crate) fn table(table: &StateTable) -> Value {
         "doc": table.doc,
         "extent": extent,
         "counter": counter,
+    "side": if let Extent::Square(_, side) = table.extent { side } else { 0 },
         "capacity": table.capacity,
         "largest": table.largest,
         "row": table.row.to_string(),

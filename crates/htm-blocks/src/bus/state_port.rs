@@ -12,7 +12,7 @@ use netlist::{Builder, MemoryRole, Module, Signal, Ty};
 use super::axi_lite::WORD;
 use super::register_file::Command;
 use super::register_map::{STATE_DATA, STATE_ROW, STATE_TABLE};
-use super::state_table::{Extent, StateTable};
+use super::state_table::{Extent, KIND_BITS, StateTable};
 use crate::parts::numbers::{any_of, one_hot};
 use crate::parts::table::{RowAccess, Table, TableData, WordAccess};
 
@@ -133,6 +133,12 @@ fn count_ports<'m>(table: &StateTable, count: Signal<'m>) -> (Signal<'m>, Signal
 
 /// Makes the block.
 pub fn build(tables: &[StateTable]) -> Result<Arc<Module>> {
+    build_with_copies(tables, &vec![1; tables.len()])
+}
+
+/// Makes the block for tables of which several nodes have `copies`. Those share one bundle, and
+/// `host_node` tells them apart.
+pub fn build_with_copies(tables: &[StateTable], copies: &[usize]) -> Result<Arc<Module>> {
     let m = Builder::new(
         "state_port",
         "Lets the host read and write the learned state, a 32-bit word at a time.\n\
@@ -175,9 +181,21 @@ pub fn build(tables: &[StateTable]) -> Result<Arc<Module>> {
     last_word.drive(any_of(&ends_row));
     let permitted = (open & any_of(&permitted)).named("permitted");
 
-    let known: Vec<_> = tables.iter().map(|spec| wdata.is(spec.id)).collect();
+    let names = |(spec, &copies): (&StateTable, &usize)| match copies {
+        1 => wdata.is(spec.id),
+        _ => wdata.resize(KIND_BITS).is(spec.id) & (wdata >> KIND_BITS).lt(copies),
+    };
+    let known: Vec<_> = tables.iter().zip(copies).map(names).collect();
     let (table_exists, row_exists) = (any_of(&known).named("table_exists"), wdata.le(most_rows));
-    table_command.answer(write & !table_exists, table);
+    let mut id = table;
+    if let Some(&most @ 2..) = copies.iter().max() {
+        let node = m.register_reset("node", Ty::index(most), 0);
+        m.when(table_command.valid & write & table_exists, || {
+            node.set((wdata >> KIND_BITS).resize(node.width()))
+        });
+        id = m.output("host_node", node).above(table.resize(KIND_BITS));
+    }
+    table_command.answer(write & !table_exists, id);
     row_command.answer(write & !row_exists, row);
     m.when(table_command.valid & write & table_exists, || {
         table.set(wdata.resize(table.width()));

@@ -3,6 +3,9 @@
 use bitvec::prelude::*;
 use netlist::Ty;
 
+/// The bits of a table's id below those that number its copy, where each node has its own.
+pub(crate) const KIND_BITS: u32 = 8;
+
 /// One table of learned state. A row's fields are packed from bit 0 of its first word up.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StateTable {
@@ -35,6 +38,10 @@ pub enum Extent {
     PerColumn(u32),
     /// A row for each pair of those columns: `high > low` is row `high * (high - 1) / 2 + low`.
     PerPair(u32),
+    /// This many rows for each of those columns: a square matrix of which only some rows are used.
+    Square(u32, usize),
+    /// One row, or none while there is no such column.
+    IfAny(u32),
 }
 
 impl Extent {
@@ -44,6 +51,8 @@ impl Extent {
             Extent::Count => 1,
             Extent::Fixed(rows) => rows,
             Extent::PerColumn(id) => count_of(id),
+            Extent::Square(id, side) => count_of(id) * side,
+            Extent::IfAny(id) => count_of(id).min(1),
             Extent::PerPair(id) => {
                 let columns = count_of(id);
                 columns * columns.saturating_sub(1) / 2

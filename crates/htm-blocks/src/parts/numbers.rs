@@ -98,6 +98,17 @@ pub fn any_of<'m>(bits: &[Signal<'m>]) -> Signal<'m> {
     bits[1..].iter().fold(bits[0], |any, &bit| any | bit)
 }
 
+/// A pulse in the cycle by which every lane of `pulses` has had one; then it starts again.
+pub fn all_arrived<'m>(name: &str, pulses: Signal<'m>) -> Signal<'m> {
+    if pulses.lanes() == 1 {
+        return pulses;
+    }
+    let earlier = pulses.builder().register_reset(name, pulses.ty(), 0);
+    let all = (earlier | pulses).all().named(&format!("all_{name}"));
+    earlier.set((!all).mux(earlier | pulses, 0));
+    all
+}
+
 /// A pulse and its copies 1 to `cycles` cycles later, emptied by reset.
 pub fn pulse_line<'m>(name: &str, pulse: Signal<'m>, cycles: usize) -> Vec<Signal<'m>> {
     let mut line = vec![pulse];

@@ -69,7 +69,12 @@ impl<'m> Slots<'m> {
     /// Storage with a word for each slot, and a bank for each bit of `port.enable`. Gives the word
     /// of the slot to read.
     pub fn store(self, name: &str, doc: &str, port: WritePort<'m>) -> Signal<'m> {
-        let (role, banks, row) = (MemoryRole::Buffer, port.enable.lanes(), port.data.ty());
+        self.store_rows(name, doc, port.data.ty(), port)
+    }
+
+    /// Like [`Slots::store`], with banks of type `row`, so that the data may be a whole word.
+    pub fn store_rows(self, name: &str, doc: &str, row: Ty, port: WritePort<'m>) -> Signal<'m> {
+        let (role, banks) = (MemoryRole::Buffer, port.enable.lanes());
         let shape = MemoryShape { name, doc, role, depth: self.count, banks, row };
         self.reading.builder().register_file(shape, port, self.reading)
     }

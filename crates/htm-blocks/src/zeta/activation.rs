@@ -7,7 +7,7 @@ use htm_config::TopKind;
 use netlist::{Signal, Ty};
 
 use super::Sizes;
-use super::sizes::ACTIVATION_BITS;
+use super::top_sizes::ACTIVATION_BITS;
 use crate::parts::numbers::{capped, divided};
 
 /// 255 times 2^(-n/4).

@@ -9,12 +9,13 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use netlist::{Builder, MemoryRole, Module, Ty, WritePort};
+use netlist::{Builder, MemoryRole, Module, Signal, Ty, WritePort};
 
 use super::Sizes;
+use super::belief_buffer::Arrivals;
 use super::state::TableId;
 use crate::bus::state_port::HostPort;
-use crate::parts::numbers::wrapping_counter;
+
 use crate::parts::slots::Slots;
 use crate::parts::table::{RowAccess, Table, WordAccess};
 
@@ -26,14 +27,13 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     );
     let start = m.input("image_start", Ty::BIT).doc("an image's first window enters the level");
     let tag = m.input("image_tag", sizes.tag());
-    let valid = m.input("belief_valid", Ty::BIT);
-    let activations = (!m.input("belief_costs", sizes.belief())).named("activations");
+    let Arrivals { valid, costs, window, complete } = Arrivals::new(&m, sizes);
+    let activations = (!costs).named("activations");
     let matched = m.stream_out("matched");
     let read = m.input("matched_read", Ty::BIT);
     let read_word = m.input("matched_word", Ty::index(sizes.score_words()));
 
-    let (window, last) = wrapping_counter("window", sizes.config.windows(), valid);
-    let slots = Slots::new(sizes.buffering().beliefs, start, valid & last, matched.fire);
+    let slots = Slots::new(sizes.buffering().beliefs, start, complete, matched.fire);
     let parts = activations.lanes() / sizes.score_lanes();
     let storage = |name: &str, write, read| {
         let table = Table {
@@ -45,7 +45,7 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
             row: sizes.activations(),
         };
         let row = RowAccess::reading(read, read_word, table.row);
-        let write = Some((m.constant(Ty::BIT.lanes(parts), write), activations));
+        let write = Some((Signal::repeat(write, parts / sizes.nodes()), activations));
         table.build(&m, row, Some(WordAccess { read: m.bit(false), address: window, write })).row
     };
     matched.valid.drive(slots.has_data);

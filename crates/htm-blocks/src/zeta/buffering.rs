@@ -4,7 +4,7 @@
 //! of a narrow core. It is left out where the two stages, one after the other, take at most a third
 //! longer than the core's slowest stage.
 
-use super::{Sizes, packets};
+use super::{Sizes, column_memory, packets};
 
 /// Roughly the cycles from one stage's last step to the next one's first.
 const HAND_OVER: usize = 16;
@@ -12,28 +12,43 @@ const HAND_OVER: usize = 16;
 /// The slots of each buffer: 1 or 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Buffering {
-    /// Between the input and the level.
+    /// Between the input and the first level.
     pub frames: usize,
-    /// Between the level and the top match.
+    /// Between this level and the level or top node above.
     pub beliefs: usize,
     /// Between the top match and the scoring.
     pub energies: usize,
 }
 
 impl Sizes<'_> {
+    /// Cycles that this level takes for an image.
+    pub(crate) fn level_cycles(&self) -> usize {
+        self.node_windows() * column_memory::interval(self)
+    }
+
+    /// And of those, the ones for which it needs its input: none, if it takes all windows at once.
+    fn reading_cycles(&self) -> usize {
+        if self.is_per_position() { 0 } else { self.level_cycles() }
+    }
+
     /// The buffers of this core.
     pub fn buffering(&self) -> Buffering {
         let input = packets::image_beats(self.config);
-        let level = self.config.windows() * self.column_words();
         let (matching, scoring) = (self.match_words(), self.score_words());
-        let slowest = input.max(level).max(matching).max(scoring);
+        let levels = self.levels().map(|level| level.level_cycles());
+        let slowest = levels.fold(input.max(matching).max(scoring), usize::max);
         let slots = |cycles| if 3 * (cycles + HAND_OVER) <= 4 * slowest { 1 } else { 2 };
         // Moving the weights takes twice as long again as scoring.
-        let passes = if self.learns { 3 } else { 1 };
+        let scoring = if self.learns { 3 * scoring } else { scoring };
+        let above = match self.is_last() {
+            false => self.at(self.index + 1).reading_cycles(),
+            true if self.is_linear() => scoring,
+            true => matching,
+        };
         Buffering {
-            frames: slots(input + level),
-            beliefs: slots(level + if self.is_linear() { passes * scoring } else { matching }),
-            energies: slots(matching + passes * scoring),
+            frames: slots(input + self.at(0).reading_cycles()),
+            beliefs: slots(self.level_cycles() + above),
+            energies: slots(matching + scoring),
         }
     }
 }

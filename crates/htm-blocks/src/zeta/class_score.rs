@@ -10,10 +10,28 @@ use anyhow::Result;
 use netlist::{Builder, Module, Signal, Ty};
 
 use super::{Sizes, activation};
-use crate::parts::tree::Tree;
+use crate::parts::tree::{ArgMin, Tree};
 
 pub(super) fn product_tree(sizes: &Sizes) -> Tree {
     Tree::sum(sizes.score_lanes(), 2)
+}
+
+/// The search for the best class.
+pub(super) fn contest(sizes: &Sizes) -> ArgMin {
+    ArgMin::new(sizes.config.classes, sizes.scores().width)
+}
+
+/// An image's label, and whether its packet was malformed.
+pub(super) fn split_tag(tag: Signal<'_>) -> (Signal<'_>, Signal<'_>) {
+    (tag.resize(tag.width() - 1).named("label"), tag.bit(tag.width() - 1).named("malformed"))
+}
+
+/// Declares the payload of the stream `scores`. A malformed image has none.
+pub(super) fn show<'m>(scores: Signal<'m>, best_class: Signal<'m>, malformed: Signal<'m>) {
+    let m = scores.builder();
+    m.output("scores_values", (!malformed).mux(scores, 0));
+    m.output("scores_tag", malformed.above((!malformed).mux(best_class, 0)))
+        .doc("{malformed, class}");
 }
 
 /// Makes the module.

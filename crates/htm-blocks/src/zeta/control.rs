@@ -38,7 +38,9 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         m.constant(code, phase as u32).named(&format!("PHASE_{}", phase.name().to_uppercase()))
     });
     let phase = m.register_reset("phase", code, Phase::Idle as u64);
-    let epoch = m.register_reset("epoch", sizes.epoch(), 0);
+    // While a level learns, the epoch is its number.
+    let levels = sizes.config.levels.len();
+    let epoch = m.register_reset("epoch", Ty::index(sizes.config.top.epochs.max(levels)), 0);
     let pending = m.register_reset("pending", Ty::BIT, 0);
     let exists = |wanted: Phase| sizes.learns || !wanted.learns();
     let is = |wanted: Phase| {
@@ -48,8 +50,13 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let asked_code = wdata.bits(PHASE_CODE.low, PHASE_CODE.width).named("asked_code");
     let asked_epoch = (wdata >> PHASE_EPOCH.low).named("asked_epoch");
     let last_code = Phase::ALL.into_iter().filter(|&phase| exists(phase)).count() - 1;
-    let epoch_known = asked_epoch.is(0)
+    let mut epoch_known = asked_epoch.is(0)
         | (asked_code.is(Phase::LearnTop as u32) & asked_epoch.lt(sizes.config.top.epochs));
+    if levels > 1 {
+        let of_a_level =
+            asked_code.ge(Phase::LearnColumns as u32) & asked_code.le(Phase::Group as u32);
+        epoch_known = epoch_known | (of_a_level & asked_epoch.lt(levels));
+    }
     let acceptable = (!pending & asked_code.le(last_code) & epoch_known).named("acceptable");
     let request = (command.valid & write & acceptable).named("request");
     let next_phase = asked_code.resize(code.width).sampled("next_phase", request);
@@ -61,6 +68,9 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         m.fsm("state", ["run", "drain", "launch", "group", "weigh"]);
     let go_idle = || {
         phase.set(codes[Phase::Idle as usize]);
+        if levels > 1 {
+            epoch.set(0);
+        }
         run.enter();
     };
     run.run(|| _ = m.when(pending, || drain.enter()));
@@ -86,9 +96,12 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         m.output("mode_learning_columns", columns);
         m.output("mode_learning_tam", tam);
         m.output("mode_learning_top", top);
-        let dense = m.output("mode_dense", columns | tam).doc("the level itself is learning");
+        let dense = m.output("mode_dense", columns | tam).doc("a level is learning");
         m.output("mode_labelled", dense | top);
-        m.output("mode_epoch", epoch);
+        m.output("mode_epoch", epoch.resize(sizes.epoch().width));
+        if levels > 1 {
+            m.output("mode_level", epoch.resize(Ty::index(levels).width));
+        }
         m.output("mode_start", launch.active());
         m.output("grouping_start", launch.active() & is(Phase::Group));
         m.output("pcg_start", grouped.staged_reset("grouped"));

@@ -7,6 +7,7 @@
 //! Ports between `tam` and `top_columns`: `lodged_read`, `_write`, `_row` and `_wdata`, and
 //! `lodged_rdata` in the cycle after a read. The host's write of a count takes a second cycle.
 
+use htm_config::TopKind;
 use netlist::{Builder, Signal, Ty};
 
 use super::Sizes;
@@ -32,7 +33,9 @@ pub struct Lodging {
 impl Sizes<'_> {
     /// Where the TAM is, unless it has a RAM of its own.
     pub fn lodging(&self) -> Option<Lodging> {
-        if self.is_linear() {
+        // Only a lone node sits beside the top columns.
+        let is_lone = self.config.levels.len() == 1 && !self.is_per_position();
+        if !is_lone || self.config.top.kind != TopKind::Columns {
             return None;
         }
         let (top, tam) = (&self.config.top, self.table(TableId::Tam));

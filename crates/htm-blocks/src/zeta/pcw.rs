@@ -14,13 +14,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use netlist::{Builder, Module, Ty};
 
-use super::class_score::{self, Lesson, product_tree};
+use super::class_score::{self, Lesson, contest, product_tree};
 use super::state::TableId;
 use super::{Sizes, activation};
 use crate::bus::state_port::HostPort;
 use crate::parts::numbers::{first_lanes, one_hot, pulse_line};
 use crate::parts::table::{RowAccess, WordAccess};
-use crate::parts::tree::ArgMin;
+
 use crate::parts::word_scan::WordScan;
 
 /// Cycles from reading a word of weights to multiplying it.
@@ -31,10 +31,6 @@ const READ_TO_WRITE: usize = 3;
 /// Cycles from reading a word of the buffer to reading its weights.
 fn lead(sizes: &Sizes) -> usize {
     activation::latency(sizes) - READ_TO_USE
-}
-
-fn contest(sizes: &Sizes) -> ArgMin {
-    ArgMin::new(sizes.config.classes, sizes.scores().width)
 }
 
 /// Cycles from reading the last word to knowing the best class.
@@ -66,9 +62,7 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         ),
     );
     let matched = m.stream_in("matched");
-    let tag = m.input("matched_tag", sizes.tag());
-    let (label, malformed) =
-        (tag.resize(tag.width() - 1).named("label"), tag.bit(tag.width() - 1).named("malformed"));
+    let (label, malformed) = class_score::split_tag(m.input("matched_tag", sizes.tag()));
     let count = m.input("top_count", sizes.top_count());
     let learning = sizes.learning_input(&m, "mode_learning_top", "learn, and offer no scores");
     let out = m.stream_out("scores");
@@ -166,8 +160,6 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
 
     matched.ready.drive(out.fire | (learning & judge.active() & !moves) | flushed);
     out.valid.drive(offer.active());
-    m.output("scores_values", (!malformed).mux(scores, 0));
-    m.output("scores_tag", malformed.above((!malformed).mux(best_class, 0)))
-        .doc("{malformed, class}");
+    class_score::show(scores, best_class, malformed);
     m.finish()
 }

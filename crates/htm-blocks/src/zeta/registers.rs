@@ -49,7 +49,7 @@ impl Phase {
             Phase::Idle => "Drops packets. The learned state can be read and written.",
             Phase::Infer => "Answers each image packet with a result packet.",
             Phase::Clear => "Forgets all that was learned, then goes idle.",
-            Phase::LearnColumns => "Learns the level's columns from training packets.",
+            Phase::LearnColumns => "Learns a level's columns from training packets.",
             Phase::LearnTam => "Counts which columns win, and which follow each other.",
             Phase::Group => "Forms the temporal groups and their PCG, then goes idle.",
             Phase::LearnTop => "Trains the top node on training packets, for one epoch.",
@@ -62,9 +62,13 @@ impl Phase {
     }
 }
 
-/// The epoch of [`Phase::LearnTop`].
-pub const PHASE_EPOCH: Field =
-    Field::new("epoch", 8, 8, "For learn_top, the epoch, from 0; otherwise 0.");
+/// The epoch of [`Phase::LearnTop`], or the level that a phase trains.
+pub const PHASE_EPOCH: Field = Field::new(
+    "epoch",
+    8,
+    8,
+    "From 0: for learn_top the epoch, and for the other steps of training the level; otherwise 0.",
+);
 
 /// Picks the phase.
 pub const PHASE: Register = Register::new(
@@ -83,7 +87,7 @@ pub const TRAINED: Field = Field::flag("trained", 3, "The top node holds a colum
 pub const COLUMNS_FULL: Field = Field::flag(
     "columns_full",
     4,
-    "The column memory is full; a novel window moves its nearest column.",
+    "A node's column memory is full, so a novel window adds no column.",
 );
 /// Status bit.
 pub const TOP_FULL: Field =
@@ -125,9 +129,14 @@ pub const BAD_PACKETS: Register = Register::new(
     &[],
 );
 
-/// The level's column count.
-pub const COLUMNS: Register =
-    Register::new("columns", 0x1c, Access::ReadOnly, "Columns in the column memory.", &[]);
+/// The levels' column count.
+pub const COLUMNS: Register = Register::new(
+    "columns",
+    0x1c,
+    Access::ReadOnly,
+    "Columns in all the nodes of the levels.",
+    &[],
+);
 
 /// The top node's column count.
 pub const TOP_COLUMNS: Register =

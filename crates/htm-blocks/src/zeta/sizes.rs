@@ -1,12 +1,10 @@
 //! The widths and depths that a config implies, which neighbouring blocks must agree on.
 
-use htm_config::{Filter, Level, TopKind, ZetaConfig};
-use netlist::{Builder, Signal, Ty, bits_for, index_bits};
+use htm_config::{BeliefFormat, Distance, Filter, Level, Nodes, Scan, ZetaConfig};
+use netlist::{Builder, Signal, Ty, bits_for};
 
+use super::distance::{Matcher, Metric};
 use crate::Variant;
-
-/// Bits of an activation of a top column.
-pub(crate) const ACTIVATION_BITS: u32 = 8;
 
 /// A valid config and the kind of core to make of it.
 #[derive(Clone, Copy, Debug)]
@@ -15,14 +13,76 @@ pub struct Sizes<'c> {
     pub config: &'c ZetaConfig,
     /// The level whose blocks are being made.
     pub level: &'c Level,
+    /// Its number.
+    pub index: usize,
     /// Whether the core has the hardware to learn.
     pub learns: bool,
 }
 
 impl<'c> Sizes<'c> {
-    /// `config` must have passed validation.
+    /// Those of the first level. `config` must have passed validation.
     pub fn new(config: &'c ZetaConfig, variant: Variant) -> Sizes<'c> {
-        Sizes { config, level: &config.levels[0], learns: variant == Variant::Learning }
+        Sizes { config, level: &config.levels[0], index: 0, learns: variant == Variant::Learning }
+    }
+
+    /// Those of another level.
+    pub fn at(&self, index: usize) -> Sizes<'c> {
+        Sizes { level: &self.config.levels[index], index, ..*self }
+    }
+
+    /// Those of each level, from the first upwards.
+    pub fn levels(self) -> impl Iterator<Item = Sizes<'c>> {
+        (0..self.config.levels.len()).map(move |index| self.at(index))
+    }
+
+    pub(crate) fn last(&self) -> Sizes<'c> {
+        self.at(self.config.levels.len() - 1)
+    }
+
+    pub(crate) fn is_last(&self) -> bool {
+        self.index + 1 == self.config.levels.len()
+    }
+
+    pub(crate) fn below(&self) -> Option<Sizes<'c>> {
+        self.index.checked_sub(1).map(|index| self.at(index))
+    }
+
+    pub(crate) fn is_per_position(&self) -> bool {
+        self.level.nodes == Nodes::PerPosition
+    }
+
+    pub(crate) fn has_probabilities(&self) -> bool {
+        self.level.belief.format == BeliefFormat::Probability
+    }
+
+    /// Whether a table tells the forgotten columns. Weights of 0 need none.
+    pub(crate) fn marks_forgotten(&self) -> bool {
+        self.level.columns.forget_below > 0 && !self.has_probabilities()
+    }
+
+    pub(crate) fn moves_columns(&self) -> bool {
+        self.index == 0 && !self.level.columns.fixed
+    }
+
+    pub(crate) fn nodes(&self) -> usize {
+        self.config.nodes(self.index)
+    }
+
+    /// The windows of an image that each node takes.
+    pub(crate) fn node_windows(&self) -> usize {
+        self.config.positions(self.index) / self.nodes()
+    }
+
+    /// The windows that a node takes between two temporal gaps, as rows and the windows in a row.
+    /// A row of a zig-zag is one move, so that the same window's past lies above it.
+    pub(crate) fn scan_shape(&self) -> (usize, usize) {
+        let (image, window) = (self.config.image, self.level.window);
+        match self.level.scan {
+            Scan::Raster => {
+                (window.scan_positions(image.height), window.scan_positions(image.width))
+            }
+            Scan::Zigzag => ((2 * self.level.scan_reach + 1).pow(2), self.node_windows()),
+        }
     }
 
     pub(crate) fn pixels(&self) -> Ty {
@@ -38,14 +98,26 @@ impl<'c> Sizes<'c> {
         Ty::unsigned(self.label().width + 1)
     }
 
-    /// A filtered window, and a column's centre.
+    /// A column: a filtered window, or a group for each child.
     pub(crate) fn elements(&self) -> Ty {
         let bits = self.config.image.pixel_bits;
-        let element = match self.level.filter {
-            Filter::None => Ty::unsigned(bits),
-            Filter::Sobel => Ty::signed(bits + 1),
+        let element = match (self.below(), self.level.filter) {
+            (Some(below), _) => below.group(),
+            (None, Filter::None) => Ty::unsigned(bits),
+            (None, Filter::Sobel) => Ty::signed(bits + 1),
         };
         element.lanes(self.level.elements())
+    }
+
+    /// How a node compares a window with its columns.
+    pub(super) fn matcher(&self) -> Matcher {
+        let metric = match (self.below(), self.level.distance) {
+            (Some(below), _) => Metric::Costs(below.belief()),
+            (None, Distance::Absolute) => Metric::Absolute,
+            (None, Distance::Squared) => Metric::Squared,
+        };
+        let (capacity, lanes) = (self.level.columns.capacity, self.level.parallel_columns);
+        Matcher { metric, column: self.elements(), capacity, lanes }
     }
 
     pub(crate) fn column(&self) -> Ty {
@@ -58,15 +130,11 @@ impl<'c> Sizes<'c> {
 
     /// Cycles that a window takes to meet a full column memory.
     pub(crate) fn column_words(&self) -> usize {
-        self.level.columns.capacity.div_ceil(self.level.parallel_columns)
-    }
-
-    fn largest_distance(&self) -> u64 {
-        self.elements().lanes as u64 * self.elements().mask()
+        self.matcher().words()
     }
 
     pub(crate) fn distance(&self) -> Ty {
-        Ty::unsigned(bits_for(self.largest_distance()))
+        self.matcher().distance()
     }
 
     pub(crate) fn group(&self) -> Ty {
@@ -81,9 +149,14 @@ impl<'c> Sizes<'c> {
         Ty::up_to(self.largest_penalty() as usize)
     }
 
+    /// A column's row of the weight matrix.
+    pub(crate) fn group_weights(&self) -> Ty {
+        Ty::unsigned(self.level.pcg.weight_bits).lanes(self.level.groups.count)
+    }
+
     /// A distance plus a penalty. All ones is above any real cost, and stands for no column.
     pub(crate) fn cost(&self) -> Ty {
-        Ty::unsigned(bits_for(self.largest_distance() + u64::from(self.largest_penalty()) + 1))
+        Ty::unsigned(bits_for(self.matcher().largest() + u64::from(self.largest_penalty()) + 1))
     }
 
     /// One window's belief in each group.
@@ -91,70 +164,37 @@ impl<'c> Sizes<'c> {
         Ty::unsigned(self.level.belief.bits).lanes(self.level.groups.count)
     }
 
-    /// A top column: the winning group of each window.
+    /// The winning group of each window.
     pub(crate) fn winners(&self) -> Ty {
-        self.group().lanes(self.config.windows())
+        self.group().lanes(self.config.positions(self.index))
     }
 
     /// Every window's belief in each group.
     pub(crate) fn beliefs(&self) -> Ty {
-        self.belief().lanes(self.belief().lanes * self.config.windows())
+        self.belief().lanes(self.belief().lanes * self.config.positions(self.index))
     }
 
-    pub(crate) fn top_count(&self) -> Ty {
-        Ty::up_to(self.config.top_capacity())
+    /// The lanes of `ty` once for each node.
+    pub(crate) fn of_all_nodes(&self, ty: Ty) -> Ty {
+        ty.lanes(ty.lanes * self.nodes())
     }
 
-    pub(crate) fn match_words(&self) -> usize {
-        let top = &self.config.top;
-        if self.is_linear() { 0 } else { top.capacity.div_ceil(top.parallel_matches) }
-    }
-
-    pub(crate) fn is_linear(&self) -> bool {
-        self.config.top.kind == TopKind::Linear
-    }
-
-    /// Top columns that are scored in one cycle.
-    pub(crate) fn score_lanes(&self) -> usize {
-        let top = &self.config.top;
-        if self.is_linear() { top.parallel_groups } else { top.parallel_scores }
-    }
-
-    pub(crate) fn score_words(&self) -> usize {
-        self.config.top_capacity().div_ceil(self.score_lanes())
-    }
-
-    /// The activations of the top columns that are scored in one cycle.
-    pub(crate) fn activations(&self) -> Ty {
-        let bits = if self.is_linear() { self.belief().width } else { ACTIVATION_BITS };
-        Ty::unsigned(bits).lanes(self.score_lanes())
-    }
-
-    pub(crate) fn energy(&self) -> Ty {
-        Ty::unsigned(bits_for(self.config.windows() as u64 * self.belief().mask()))
-    }
-
-    /// A top column's weight for each class.
-    pub(crate) fn weights(&self) -> Ty {
-        Ty::signed(self.config.top.weight_bits).lanes(self.config.classes)
-    }
-
-    /// A score for each class. No real score is as low as the type's minimum.
-    pub(crate) fn scores(&self) -> Ty {
-        let capacity = self.config.top_capacity();
-        let growth = if capacity > 1 { index_bits(capacity) } else { 0 };
-        Ty::signed(self.config.top.weight_bits + self.activations().width + growth)
-            .lanes(self.config.classes)
-    }
-
-    pub(crate) fn epoch(&self) -> Ty {
-        Ty::index(self.config.top.epochs)
-    }
-}
-
-impl Sizes<'_> {
     /// A 1-bit input that only a learning core has; otherwise the constant 0.
     pub(crate) fn learning_input<'m>(&self, m: &'m Builder, name: &str, doc: &str) -> Signal<'m> {
         if self.learns { m.input(name, Ty::BIT).doc(doc) } else { m.bit(false) }
+    }
+
+    /// The node whose tables the host reaches.
+    pub(crate) fn node_input<'m>(&self, m: &'m Builder) -> Signal<'m> {
+        let most = self.levels().map(|level| level.nodes()).max().unwrap_or(1);
+        m.input("host_node", Ty::index(most))
+    }
+
+    /// The level that a phase trains: an input, if there is a choice.
+    pub(crate) fn level_input<'m>(&self, m: &'m Builder) -> Signal<'m> {
+        match self.config.levels.len() {
+            1 => m.bit(false),
+            levels => m.input("mode_level", Ty::index(levels)).doc("the level in training"),
+        }
     }
 }

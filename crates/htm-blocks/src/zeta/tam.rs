@@ -1,16 +1,18 @@
 //! The time adjacency matrix (TAM): counts which columns win near each other in a scan.
 //!
-//! The matrix is symmetric, so only the pairs below its diagonal are stored. A column's pairs are
-//! zeroed when the column appears, which spares a long wait after reset. The counts are in a RAM of
-//! their own, or several to a row in that of the top columns: see [`lodging`](super::lodging).
+//! The matrix is symmetric. A triangle stores only the pairs below its diagonal; a square stores
+//! and counts each pair twice. A column's pairs are zeroed when the column appears, which spares a
+//! long wait after reset. The counts are in a RAM of their own, or several to a row in that of the
+//! top columns: see [`lodging`](super::lodging).
 //!
-//! Ports: stream `winner` in (`column`), the winners of whole dense scans; `column_count` and
+//! Ports: stream `winner` in (`column`), the winners of whole scans; `column_count` and
 //! `column_forget`; `pair`, a read port whose `count` follows `valid` by [`READ_LATENCY`].
-//! A winner takes two cycles for each neighbour that differs from it: see [`longest_interval`].
+//! A winner takes two cycles for each count that it raises: see [`longest_interval`].
 
 use std::sync::Arc;
 
 use anyhow::Result;
+use htm_config::{Scan, TamLayout};
 use netlist::{
     Builder, Handshake, MemoryRole, MemoryShape, Module, ReduceOp, Signal, Ty, WritePort,
 };
@@ -20,24 +22,35 @@ use super::state::TableId;
 use crate::bus::state_port::HostPort;
 use crate::bus::state_table::StateTable;
 use crate::parts::numbers::{
-    any_of, first_lanes, pulse_line, replaced, saturating_sum, split_low, wrapping_counter,
+    any_of, first_lanes, pulse_line, replaced, saturating_sum, scaled, split_low, wrapping_counter,
 };
 use crate::parts::table::RowAccess;
 
 /// Cycles from asking for a pair to its count.
 pub const READ_LATENCY: usize = 4;
 
+fn is_square(sizes: &Sizes) -> bool {
+    sizes.level.tam.layout == TamLayout::Square
+}
+
 /// The most cycles from taking one winner to taking the next.
 pub fn longest_interval(sizes: &Sizes) -> usize {
-    4 * sizes.level.tam.look_back + 1
+    let directions = if sizes.level.scan == Scan::Raster { 2 } else { 1 };
+    let copies = if is_square(sizes) { 2 } else { 1 };
+    2 * directions * copies * sizes.level.tam.look_back + 1
+}
+
+/// The most cycles that zeroing the pairs of all columns takes.
+pub fn most_zeroing_cycles(sizes: &Sizes) -> usize {
+    sizes.table(TableId::Tam).capacity + sizes.level.columns.capacity
 }
 
 /// Makes the block.
 pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let m = Builder::new(
         "tam",
-        "Time adjacency matrix: counts which columns win to the left of and above each other.\n\
-         Each count takes two cycles of a single-port RAM, which holds the lower triangle.",
+        "Time adjacency matrix: counts which columns win near each other in a scan.\n\
+         Each count takes two cycles of a single-port RAM.",
     );
     let winner = m.stream_in("winner");
     let column = m.input("winner_column", sizes.column());
@@ -60,9 +73,18 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     );
     let asked = (visit.valid | (pair_valid & pair_a.is_not(pair_b))).named("asked");
     let reading = pulse_line("asked", asked, READ_LATENCY - 1);
-    let (high, low) = (a.max(b).sampled("high", asked), a.min(b).sampled("low", asked));
     let width = Ty::index(table.capacity).width;
-    let address = ((high.times(high - 1) >> 1).resize(width) + low.resize(width)).staged("address");
+    let (row_start, offset) = if is_square(sizes) {
+        let (major, minor) = (visit.mirrored.mux(b, a), visit.mirrored.mux(a, b));
+        (
+            scaled(major.sampled("major", asked), sizes.level.columns.capacity, width),
+            minor.sampled("minor", asked),
+        )
+    } else {
+        let (high, low) = (a.max(b).sampled("high", asked), a.min(b).sampled("low", asked));
+        ((high.times(high - 1) >> 1).resize(width), low)
+    };
+    let address = (row_start + offset.resize(width)).staged("address");
     let earlier_address = address.delayed("address", 2);
 
     let counts_per_row = sizes.lodging().map_or(1, |lodging| lodging.counts_per_row);
@@ -111,7 +133,12 @@ fn zero_new_pairs<'m>(
     let partner = m.register_reset("zeroed_partner", count.ty(), 0);
     let rows = m.register_reset("zeroed_rows", Ty::up_to(table.capacity), 0);
     let zeroing = columns.is_not(count).named("zeroing");
-    let write = (zeroing & partner.is_not(columns)).named("zero_write");
+    let partners = if is_square(sizes) {
+        m.constant(count.ty(), sizes.level.columns.capacity)
+    } else {
+        columns
+    };
+    let write = (zeroing & partner.is_not(partners)).named("zero_write");
     m.when(forget, || {
         columns.set(0);
         partner.set(0);
@@ -135,6 +162,8 @@ struct Visit<'m> {
     valid: Signal<'m>,
     column: Signal<'m>,
     neighbour: Signal<'m>,
+    /// It is the pair's second count in a square.
+    mirrored: Signal<'m>,
     weight: Signal<'m>,
 }
 
@@ -145,10 +174,10 @@ fn neighbours<'m>(
     column: Signal<'m>,
     odd: Signal<'m>,
 ) -> Visit<'m> {
-    let (m, image, window) = (column.builder(), sizes.config.image, sizes.level.window);
-    let (lags, scan_width) = (sizes.level.tam.look_back, window.scan_positions(image.width));
+    let (m, lags) = (column.builder(), sizes.level.tam.look_back);
+    let (scan_height, scan_width) = sizes.scan_shape();
     let (x, last_x) = wrapping_counter("x", scan_width, winner.fire);
-    let (y, _) = wrapping_counter("y", window.scan_positions(image.height), winner.fire & last_x);
+    let (y, _) = wrapping_counter("y", scan_height, winner.fire & last_x);
 
     let history = sizes.column().lanes(lags);
     let pushed = |older: Signal<'m>| m.join(&[column, older]).slice(0, lags);
@@ -169,23 +198,32 @@ fn neighbours<'m>(
         x,
     ));
 
-    let around = m.join(&[left, above]).named("around");
-    let inside = m.join(&[first_lanes(x, lags), first_lanes(y, lags)]).named("in_image");
-    let pending = m.register_reset("pending", inside.ty(), 0).doc("neighbours still to count");
-    let numbers = m.lane_numbers(2 * lags);
+    let (around, inside) = match sizes.level.scan {
+        Scan::Raster => {
+            (m.join(&[left, above]), m.join(&[first_lanes(x, lags), first_lanes(y, lags)]))
+        }
+        Scan::Zigzag => (above, first_lanes(y, lags)),
+    };
+    let (around, inside) = (around.named("around"), inside.named("in_image"));
+    let copies = if is_square(sizes) { 2 } else { 1 };
+    let counts = copies * around.lanes();
+    let pending =
+        m.register_reset("pending", Ty::BIT.lanes(counts), 0).doc("neighbours still to count");
+    let numbers = m.lane_numbers(counts);
     let next =
-        pending.mux(numbers, 2 * lags - 1).reduce(ReduceOp::Min, 2 * lags).named("next_neighbour");
+        pending.mux(numbers, counts - 1).reduce(ReduceOp::Min, counts).named("next_neighbour");
     let waiting = pending.any().named("waiting");
     let valid = (waiting & !odd).named("visit");
-    m.when(winner.fire, || pending.set(inside & around.is_not(column)))
+    m.when(winner.fire, || pending.set((inside & around.is_not(column)).tile(copies)))
         .or_when(valid, || pending.set(pending & numbers.is_not(next)));
 
-    let weights = (0..2 * lags).map(|lane| (lags - lane % lags) as i64);
+    let weights = (0..counts).map(|lane| (lags - lane % lags) as i64);
     Visit {
         waiting,
         valid,
         column: column.sampled("column", winner.fire),
-        neighbour: around.sampled("neighbours", winner.fire).select(next, 1),
+        neighbour: around.sampled("neighbours", winner.fire).tile(copies).select(next, 1),
+        mirrored: (waiting & !next.at_most(around.lanes() as i128 - 1)).named("mirrored"),
         weight: m.constants(Ty::up_to(lags), weights).named("WEIGHT").lookup(next),
     }
 }

@@ -18,32 +18,12 @@ use super::state::TableId;
 use crate::bus::state_port::HostPort;
 use crate::parts::numbers::first_lanes;
 use crate::parts::table::{RowAccess, WordAccess};
-use crate::parts::tree::Tree;
-use crate::parts::word_scan::WordScan;
 
-fn energy_tree(sizes: &Sizes) -> Tree {
-    Tree::sum(sizes.config.windows(), 4)
-}
+use crate::parts::word_scan::WordScan;
 
 /// Cycles from reading a word of columns to its energies.
 pub fn latency(sizes: &Sizes) -> usize {
-    1 + energy_tree(sizes).latency()
-}
-
-/// One top column's energy.
-fn energy_row(sizes: &Sizes) -> Result<Arc<Module>> {
-    let tree = energy_tree(sizes);
-    let doc = format!(
-        "Sums each window's cost of the group that a top column names, in {} cycles.",
-        tree.latency()
-    );
-    let m = Builder::new("column_energy", &doc);
-    let costs = m.input("costs", sizes.beliefs()).lookup_each(m.input("groups", sizes.winners()));
-    m.output(
-        "energy",
-        tree.build("energy", costs.named("named_cost")).resize(sizes.energy().width),
-    );
-    m.finish()
+    sizes.top_matcher().latency()
 }
 
 /// Makes the block.
@@ -97,8 +77,7 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     if let Some((_, counts)) = lodger {
         counts.drive(columns.row.repack(counts.ty()));
     }
-    let rows = m.instances("energy", energy_row(sizes)?, lanes);
-    rows.connect("costs", costs).connect("groups", columns.word);
+    let energies = sizes.top_matcher().compare("", costs, columns.word)?;
 
     let cycles = latency(sizes);
     let used = first_lanes(scan.rows_left.delayed("rows_left", cycles), lanes).named("used");
@@ -107,7 +86,7 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     m.output("energy_valid", step.delayed_reset("step", cycles));
     m.output("energy_word", scan.word.delayed("word", cycles));
     m.output("energy_last", scan.last.delayed("last", cycles));
-    m.output("energy_values", used.mux(rows.output("energy"), sizes.energy().mask()))
+    m.output("energy_values", used.mux(energies, sizes.energy().mask()))
         .doc("all ones past the last column");
     m.output("top_count", count);
     m.output("status_trained", count.is_not(0));

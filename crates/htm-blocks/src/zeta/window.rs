@@ -1,39 +1,44 @@
-//! Moves a window over each image and filters it.
+//! Moves a window over each image and filters it. With a node for each position, all the windows
+//! are cut at once, from one view of the image.
 //!
-//! Ports: stream `frame` in, which is taken with its last window; the mode (`dense`,
-//! `learning_top`, `start`, `epoch`); stream `window` out (`elements`, `first`, `tag`).
-//! Latency: [`LATENCY`] cycles; one window a cycle.
+//! Ports: stream `frame` in, which is taken with its last window; the mode (`dense`, `level`,
+//! `learning_tam`, `learning_top`, `start`, `epoch`); stream `window` out (`elements`, `first`,
+//! `tag`), where `first` opens each move. Latency: [`LATENCY`] cycles; one window a cycle.
 
 use std::sync::Arc;
 
 use anyhow::Result;
-use htm_config::Filter;
-use netlist::{Builder, Handshake, Module, Signal, Ty};
+use htm_config::{Filter, Scan};
+use netlist::{Builder, Module, Signal, Ty};
 
 use super::Sizes;
+use super::moves::Move;
 use crate::parts::numbers::any_of;
 
 /// Pipeline stages: pick the rows, pick the columns, filter.
 pub const LATENCY: usize = 3;
 
-/// The (dy, dx) by which training moves one image after another.
-const MOVES: [(i64, i64); 5] = [(0, 0), (0, 1), (0, -1), (1, 0), (-1, 0)];
-
 /// Makes the block.
 pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let (image, window) = (sizes.config.image, sizes.level.window);
-    let m = Builder::new(
-        "window",
-        &format!(
-            "Moves a {0}x{0} window over each image in raster order, and filters it.\n\
-             One window a cycle, {LATENCY} cycles each.",
-            window.size
-        ),
-    );
+    let (size, stride) = (window.size, window.stride);
+    let doc = if sizes.is_per_position() {
+        format!(
+            "Cuts every {size}x{size} window of an image at once, and filters it, in {LATENCY} cycles."
+        )
+    } else {
+        format!(
+            "Moves a {size}x{size} window over each image in raster order, and filters it.\n\
+             One window a cycle, {LATENCY} cycles each."
+        )
+    };
+    let m = Builder::new("window", &doc);
     let frame = m.stream_in("frame");
     let pixels = m.input("frame_pixels", sizes.pixels());
     let tag = m.input("frame_tag", sizes.tag());
-    let dense = sizes.learning_input(&m, "mode_dense", "step by one pixel");
+    let scanning = sizes.learning_input(&m, "mode_dense", "a level is learning");
+    let level = if sizes.learns { sizes.level_input(&m) } else { m.bit(false) };
+    let dense = scanning & level.is(0) & m.bit(sizes.level.scan == Scan::Raster);
     let out = m.stream_out("window");
 
     // A stage loads when it is empty or its content moves on.
@@ -49,27 +54,35 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let (to_patch, to_elements) = (full[0] & patch_free, full[1] & elements_free);
     let (to_patch, to_elements) = (to_patch.named("to_patch"), to_elements.named("to_elements"));
 
-    // Moves reach one pixel further out than the padding does.
-    let margin = usize::from(sizes.learns && sizes.config.top.translate);
     let (x, last_x) = position(sizes, "x", image.width, step, dense);
     let (y, last_y) = position(sizes, "y", image.height, step & last_x, dense);
-    frame.ready.drive(rows_free & last_x & last_y);
-    let (top, left) = if margin == 1 { moved(sizes, frame, y, x) } else { (y, x) };
+    let moved = Move::new(sizes, frame.fire, step & last_x & last_y, scanning, level);
+    frame.ready.drive(rows_free & last_x & last_y & moved.is_last);
+    let top = (y + moved.down.resize(y.width())).named("top");
+    let left = (x + moved.right.resize(x.width())).named("left");
+    let left = if left.as_constant().is_some() { left } else { left.sampled("left", step) };
 
-    let (size, border) = (window.size, window.pad + margin);
+    let (down, across) = if sizes.is_per_position() { sizes.config.grid(0) } else { (1, 1) };
+    let [height, width] = [down, across].map(|windows| (windows - 1) * stride + size);
+    // Moves reach further out than the padding does.
+    let border = window.pad + Move::margin(sizes);
     let tall = pixels.pad(border * image.width, border * image.width).named("padded_image");
-    let rows = tall.select_run(top, image.width, size * image.width).sampled("rows", step);
+    let rows = tall.select_run(top, image.width, height * image.width).sampled("rows", step);
     let wide = rows
-        .transpose(size)
+        .transpose(height)
         .named("columns")
-        .pad(border * size, border * size)
+        .pad(border * height, border * height)
         .named("padded_columns");
-    let patch = (wide.select_run(left.sampled("left", step), size, size * size))
+    let view = (wide.select_run(left, height, width * height))
         .sampled("patch", to_patch)
         .doc("column by column");
+    let patches =
+        view.shuffle(0, &[(down, stride), (across, stride * height), (size, height), (size, 1)]);
     let elements = match sizes.level.filter {
-        Filter::None => patch.transpose(size),
-        Filter::Sobel => sobel(patch, size),
+        Filter::None => {
+            patches.shuffle(0, &[(down * across, size * size), (size, 1), (size, size)])
+        }
+        Filter::Sobel => sobel(patches, size),
     };
 
     let carried = |name: &str, value: Signal<'_>| {
@@ -96,10 +109,14 @@ fn position<'m>(
     dense: Signal<'m>,
 ) -> (Signal<'m>, Signal<'m>) {
     let (m, window) = (step.builder(), sizes.level.window);
+    // There is room for a move of the image.
+    let room = 2 * Move::margin(sizes).max(1);
+    if sizes.is_per_position() {
+        return (m.constant(Ty::up_to(room), 0), m.bit(true));
+    }
     let last_dense = window.scan_positions(extent) - 1;
     let last_sparse = (window.positions(extent) - 1) * window.stride;
-    // There is room for a move of the image.
-    let ty = Ty::up_to(last_dense + 2);
+    let ty = Ty::up_to(last_dense + room);
     let offset = m.register_reset(name, ty, 0);
     let last = offset
         .is(dense.mux(m.constant(ty, last_dense), last_sparse))
@@ -109,57 +126,26 @@ fn position<'m>(
     (offset, last)
 }
 
-/// The offsets within the margin, moved in turn for each image that trains the top node.
-fn moved<'m>(
-    sizes: &Sizes,
-    frame: Handshake<'m>,
-    y: Signal<'m>,
-    x: Signal<'m>,
-) -> (Signal<'m>, Signal<'m>) {
-    let m = y.builder();
-    let learning_top = m.input("mode_learning_top", Ty::BIT);
-    let start = m.input("mode_start", Ty::BIT).doc("a phase begins");
-    let epoch = m.input("mode_epoch", sizes.epoch());
-    let turn =
-        m.register_reset("turn", Ty::index(MOVES.len()), 0).doc("which move this image gets");
-    let top = &sizes.config.top;
-    let moved_epochs = top.epochs.saturating_sub(top.unmoved_epochs);
-    let first_turn = |epoch| if epoch < moved_epochs { (epoch % MOVES.len()) as i64 } else { 0 };
-    let first_turns = (0..top.epochs).map(first_turn);
-    let mut moving = learning_top;
-    if top.unmoved_epochs > 0 {
-        moving = moving & epoch.at_most(moved_epochs as i128 - 1);
-    }
-    m.when(start, || {
-        turn.set(m.constants(turn.ty(), first_turns).named("FIRST_TURN").lookup(epoch))
-    })
-    .or_when(frame.fire & moving, || turn.set(turn.is_not(MOVES.len() - 1).mux(turn + 1, 0)));
-    let shifted = |offset: Signal<'m>, name: &str, moves: [i64; 5]| {
-        let table = m.constants(Ty::unsigned(2), moves.map(|step| step + 1));
-        (offset + table.lookup(turn).named(&format!("{name}_move")).resize(offset.width()))
-            .named(name)
-    };
-    (shifted(y, "top", MOVES.map(|step| step.0)), shifted(x, "left", MOVES.map(|step| step.1)))
-}
-
-/// The horizontal and then the vertical gradients of a patch's inner pixels, in raster order.
-fn sobel(patch: Signal<'_>, size: usize) -> Signal<'_> {
-    let (inner, bits) = (size - 2, patch.width());
-    let wide = patch.resize(bits + 3).as_signed().named("wide_patch");
-    // The patch comes column by column, so a step down is 1 lane and a step right is `size`.
+/// For each patch, the horizontal and then the vertical gradients of its inner pixels, in raster
+/// order.
+fn sobel(patches: Signal<'_>, size: usize) -> Signal<'_> {
+    let (m, inner, bits) = (patches.builder(), size - 2, patches.width());
+    let (count, each) = (patches.lanes() / (size * size), inner * inner);
+    let wide = patches.resize(bits + 3).as_signed().named("wide_patch");
+    // A patch comes column by column, so a step down is 1 lane and a step right is `size`.
     let gradient = |name: &str, along: usize, across: usize| {
-        let tap = |start: usize| wide.shuffle(start, &[(inner, across), (size, along)]);
+        let tap =
+            |start| wide.shuffle(start, &[(count, size * size), (inner, across), (size, along)]);
         let smooth = tap(0) + tap(2 * across) + (tap(across) << 1).resize(wide.width());
         let smooth = smooth.named(&format!("{name}_smoothed"));
-        let raster =
-            if along == size { [(inner, size), (inner, 1)] } else { [(inner, 1), (inner, size)] };
+        let (row, column) = if along == size { (size, 1) } else { (1, size) };
+        let raster = [(count, inner * size), (inner, row), (inner, column)];
         (smooth.shuffle(2, &raster) - smooth.shuffle(0, &raster)).named(name)
     };
-    let gradients = patch
-        .builder()
-        .join(&[gradient("gx", size, 1), gradient("gy", 1, size)])
+    let gradients = (m.join(&[gradient("gx", size, 1), gradient("gy", 1, size)]))
+        .shuffle(0, &[(count, each), (2, count * each), (each, 1)])
         .named("gradients");
     // Adding 3 to a negative number makes the shift round toward zero.
-    let bias = gradients.bit(bits + 2).mux(patch.builder().constant(wide.ty().lanes(1), 3), 0);
+    let bias = gradients.bit(bits + 2).mux(m.constant(wide.ty().lanes(1), 3), 0);
     (gradients + bias).named("rounded") >> 2
 }

@@ -1,3 +1,4 @@
+use htm_blocks::Variant;
 use htm_blocks::zeta::{Sizes, timing};
 use htm_config::Config;
 use htm_cosim::zeta::Driver;
@@ -24,7 +25,9 @@ fn full_state(sizes: &Sizes) -> Vec<Table> {
 }
 
 fn driver(sizes: &Sizes) -> Driver {
-    let core = Core::build(&Config::Zeta(sizes.config.clone()), &BuildOptions::default()).unwrap();
+    let variant = if sizes.learns { Variant::Learning } else { Variant::InferenceOnly };
+    let options = BuildOptions { variant, ..BuildOptions::default() };
+    let core = Core::build(&Config::Zeta(sizes.config.clone()), &options).unwrap();
     Driver::new(&core, &RunOptions::default()).unwrap()
 }
 
@@ -48,7 +51,13 @@ fn inference_takes_exactly_the_calculated_cycles() {
     for_each_shape(|sizes, _| check_inference(sizes));
     for preset in htm_config::zeta_presets() {
         let config = Config::preset(preset.name).unwrap().zeta().unwrap().clone();
-        check_inference(&Sizes::new(&config, htm_blocks::Variant::Learning));
+        // Loading the largest TAMs would take millions of cycles.
+        let tables = Sizes::new(&config, Variant::Learning).state_tables();
+        let is_small = tables.iter().map(|table| table.capacity).sum::<usize>() < 100_000;
+        check_inference(&Sizes::new(
+            &config,
+            if is_small { Variant::Learning } else { Variant::InferenceOnly },
+        ));
     }
 }
 
@@ -56,9 +65,9 @@ fn inference_takes_exactly_the_calculated_cycles() {
 fn random_configs_keep_to_their_calculated_cycles() {
     for seed in 0..60 {
         let config = htm_cosim::regress::random_config(seed).zeta().unwrap().clone();
-        check_inference(&Sizes::new(&config, htm_blocks::Variant::Learning));
+        check_inference(&Sizes::new(&config, Variant::Learning));
         check_training(
-            &Sizes::new(&config, htm_blocks::Variant::Learning),
+            &Sizes::new(&config, Variant::Learning),
             &mut ChaCha8Rng::seed_from_u64(seed),
         );
     }
@@ -76,11 +85,13 @@ fn check_training(sizes: &Sizes, rng: &mut ChaCha8Rng) {
     let labels: Vec<_> = (0..patterns).map(|_| rng.random_range(0..config.classes)).collect();
     let phases = driver(sizes).train(&images, &labels, |_| {}).unwrap().phases;
     let bound = timing::TrainingBound::new(sizes, patterns);
-    let top: u64 = phases[3..].iter().map(|phase| phase.1).sum();
-    let measured = [phases[0].1, phases[1].1, phases[2].1, top];
+    let mut measured = [0; 4];
+    for (index, (_, cycles)) in phases.iter().enumerate() {
+        measured[if index < 3 * config.levels.len() { index % 3 } else { 3 }] += cycles;
+    }
     let bounds = [bound.columns, bound.tam, bound.grouping, bound.top];
     assert!(
         measured.iter().zip(bounds).all(|(&cycles, bound)| cycles <= bound),
-        "{measured:?} {bound:?}"
+        "{measured:?} {bound:?} {config:?}"
     );
 }

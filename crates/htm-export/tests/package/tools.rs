@@ -43,7 +43,7 @@ fn each_block_elaborates_alone() -> Result<()> {
 pub fn blocks_elaborate(config: &Config) -> Result<()> {
     for block in htm_blocks::block_names(config, Variant::Learning) {
         let folder = Folder::new()?;
-        let options = Options { block: Some(block.into()), ..Options::default() };
+        let options = Options { block: Some(block.clone()), ..Options::default() };
         let package = folder.generate(config, &options)?;
         let stem = format!("{0}/{0}", package.top);
         elaborates(&folder, &package, &format!("{stem}.f"))?;

@@ -13,7 +13,7 @@ pub(crate) fn config(random: &mut impl Rng) -> ZetaConfig {
         height: random.mostly(1..=8, 12),
         pixel_bits: random.edgy(1..=8),
     };
-    ZetaConfig {
+    let plain = ZetaConfig {
         version: VERSION,
         name: "random".to_owned(),
         description: String::new(),
@@ -26,7 +26,8 @@ pub(crate) fn config(random: &mut impl Rng) -> ZetaConfig {
         levels: vec![level(random, image)],
         top: top(random),
         normalizer: Normalizer { bits: random.edgy(1..=16) },
-    }
+    };
+    super::kinds::vary(random, plain)
 }
 
 fn level(random: &mut impl Rng, image: Image) -> Level {

@@ -3,5 +3,6 @@
 mod config;
 mod data;
 mod host;
+mod kinds;
 
 pub(crate) use config::config;
