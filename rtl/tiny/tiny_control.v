@@ -22,7 +22,7 @@ module tiny_control (
   output wire        mode_learning_columns_o,
   output wire        mode_learning_tam_o,
   output wire        mode_learning_top_o,
-  output wire        mode_dense_o,     // the level itself is learning
+  output wire        mode_dense_o,     // a level is learning
   output wire        mode_labelled_o,
   output wire [1:0]  mode_epoch_o,
   output wire        mode_start_o,

@@ -95,6 +95,18 @@ module tiny_core (
   wire [31:0]  pcg_belief_costs;                // (8 x u4)
   wire [2:0]   pcg_belief_winner;
   wire         pcg_busy;
+  wire         tam_winner_ready;
+  wire [7:0]   tam_host_level0_tam_rdata;
+  wire [8:0]   tam_host_level0_tam_rows;
+  wire [7:0]   tam_pair_count;
+  wire         tam_busy;
+  wire         grouping_pair_valid;
+  wire [4:0]   grouping_pair_a;
+  wire [4:0]   grouping_pair_b;
+  wire         grouping_member_valid;
+  wire [4:0]   grouping_member_column;
+  wire [2:0]   grouping_member_group;
+  wire         grouping_grouping_done;
   wire         belief_buffer_evidence_valid;
   wire [799:0] belief_buffer_evidence_costs;    // (200 x u4)
   wire [74:0]  belief_buffer_evidence_winners;  // (25 x u3)
@@ -213,18 +225,6 @@ module tiny_core (
   wire [79:0]  state_port_host_top_weights_wdata;  // (10 x s8)
   wire         state_port_host_top_weights_read;
   wire [6:0]   state_port_host_top_weights_row;
-  wire         tam_winner_ready;
-  wire [7:0]   tam_host_level0_tam_rdata;
-  wire [8:0]   tam_host_level0_tam_rows;
-  wire [7:0]   tam_pair_count;
-  wire         tam_busy;
-  wire         grouping_pair_valid;
-  wire [4:0]   grouping_pair_a;
-  wire [4:0]   grouping_pair_b;
-  wire         grouping_member_valid;
-  wire [4:0]   grouping_member_column;
-  wire [2:0]   grouping_member_group;
-  wire         grouping_grouping_done;
 
   assign winner_ready = tam_winner_ready && pcg_winner_ready;
   assign winner_fire = column_memory_winner_valid && winner_ready;
@@ -233,7 +233,7 @@ module tiny_core (
   assign column_memory_window_valid = window_window_valid && admitted;
   assign window_fire = column_memory_window_valid && column_memory_window_ready;
   assign datapath_busy = frame_buffer_busy || window_busy || column_memory_busy || pcg_busy
-      || belief_buffer_busy || energy_buffer_busy || normalizer_busy || tam_busy;
+      || tam_busy || belief_buffer_busy || energy_buffer_busy || normalizer_busy;
   assign untrained = !top_columns_status_trained;
   assign header = {5'd0, untrained, normalizer_result_tag[4], normalizer_result_empty, 4'd0,
       normalizer_result_tag[3:0]};
@@ -272,8 +272,8 @@ module tiny_core (
     .mode_dense_i        (control_mode_dense),
     .window_valid_o      (window_window_valid),
     .window_ready_i      (column_memory_window_ready && admitted),
-    .mode_learning_top_i (control_mode_learning_top),
     .mode_start_i        (control_mode_start),
+    .mode_learning_top_i (control_mode_learning_top),
     .mode_epoch_i        (control_mode_epoch),
     .window_elements_o   (window_window_elements),
     .window_first_o      (window_window_first),
@@ -363,6 +363,42 @@ module tiny_core (
     .belief_costs_o                (pcg_belief_costs),
     .belief_winner_o               (pcg_belief_winner),
     .busy_o                        (pcg_busy)
+  );
+
+  tiny_tam u_tam (
+    .aclk                    (aclk),
+    .aresetn                 (aresetn),
+    .winner_valid_i          (winner_fire),
+    .winner_ready_o          (tam_winner_ready),
+    .winner_column_i         (column_memory_winner_column),
+    .pair_valid_i            (grouping_pair_valid),
+    .pair_a_i                (grouping_pair_a),
+    .pair_b_i                (grouping_pair_b),
+    .column_count_i          (column_memory_column_count),
+    .column_forget_i         (column_memory_column_forget),
+    .host_level0_tam_read_i  (state_port_host_level0_tam_read),
+    .host_level0_tam_write_i (state_port_host_level0_tam_write),
+    .host_level0_tam_row_i   (state_port_host_level0_tam_row),
+    .host_level0_tam_wdata_i (state_port_host_level0_tam_wdata),
+    .host_level0_tam_rdata_o (tam_host_level0_tam_rdata),
+    .host_level0_tam_rows_o  (tam_host_level0_tam_rows),
+    .pair_count_o            (tam_pair_count),
+    .busy_o                  (tam_busy)
+  );
+
+  tiny_grouping u_grouping (
+    .aclk             (aclk),
+    .aresetn          (aresetn),
+    .grouping_start_i (control_grouping_start),
+    .column_count_i   (column_memory_column_count),
+    .pair_count_i     (tam_pair_count),
+    .pair_valid_o     (grouping_pair_valid),
+    .pair_a_o         (grouping_pair_a),
+    .pair_b_o         (grouping_pair_b),
+    .member_valid_o   (grouping_member_valid),
+    .member_column_o  (grouping_member_column),
+    .member_group_o   (grouping_member_group),
+    .grouping_done_o  (grouping_grouping_done)
   );
 
   tiny_belief_buffer u_belief_buffer (
@@ -668,42 +704,6 @@ module tiny_core (
     .host_top_weights_read_o          (state_port_host_top_weights_read),
     .host_top_weights_row_o           (state_port_host_top_weights_row),
     .host_top_weights_rows_i          (pcw_host_top_weights_rows)
-  );
-
-  tiny_tam u_tam (
-    .aclk                    (aclk),
-    .aresetn                 (aresetn),
-    .winner_valid_i          (winner_fire),
-    .winner_ready_o          (tam_winner_ready),
-    .winner_column_i         (column_memory_winner_column),
-    .pair_valid_i            (grouping_pair_valid),
-    .pair_a_i                (grouping_pair_a),
-    .pair_b_i                (grouping_pair_b),
-    .column_count_i          (column_memory_column_count),
-    .column_forget_i         (column_memory_column_forget),
-    .host_level0_tam_read_i  (state_port_host_level0_tam_read),
-    .host_level0_tam_write_i (state_port_host_level0_tam_write),
-    .host_level0_tam_row_i   (state_port_host_level0_tam_row),
-    .host_level0_tam_wdata_i (state_port_host_level0_tam_wdata),
-    .host_level0_tam_rdata_o (tam_host_level0_tam_rdata),
-    .host_level0_tam_rows_o  (tam_host_level0_tam_rows),
-    .pair_count_o            (tam_pair_count),
-    .busy_o                  (tam_busy)
-  );
-
-  tiny_grouping u_grouping (
-    .aclk             (aclk),
-    .aresetn          (aresetn),
-    .grouping_start_i (control_grouping_start),
-    .column_count_i   (column_memory_column_count),
-    .pair_count_i     (tam_pair_count),
-    .pair_valid_o     (grouping_pair_valid),
-    .pair_a_o         (grouping_pair_a),
-    .pair_b_o         (grouping_pair_b),
-    .member_valid_o   (grouping_member_valid),
-    .member_column_o  (grouping_member_column),
-    .member_group_o   (grouping_member_group),
-    .grouping_done_o  (grouping_grouping_done)
   );
 
 endmodule

@@ -65,6 +65,7 @@ module tiny_grouping (
   reg [4:0]  best_column_q;
   reg [2:0]  best_group_q;
 
+  wire        relinking_eq;
   wire        step;
   wire [5:0]  last_column_diff;
   wire [4:0]  last_column;
@@ -86,6 +87,7 @@ module tiny_grouping (
   wire [24:0] stored;
   wire        unused_bits;
 
+  assign relinking_eq = state_q == GROW;
   assign step = scanning_q && !resting_q;
   assign last_column_diff = column_count_i - 6'd1;
   assign last_column = last_column_diff[4:0];
@@ -99,7 +101,7 @@ module tiny_grouping (
   assign adopted = state_q == ADOPT && last_step_d6_q;
   assign new_status = (state_q == SUM) ? FREE : (state_q == ENROL) ? MEMBER : LEFTOVER;
   assign sums_write_or = (state_q == SUM && last_step_d6_q) || state_q == ENROL || adopted;
-  assign relinking = step_d5_q && state_q == GROW && eligible_q;
+  assign relinking = step_d5_q && relinking_eq && eligible_q;
   assign sums_read = step_d2_q && state_q != SUM;
   assign sums_write = sums_write_or || relinking;
   assign sums_index = sums_write_or ? subject_q : relinking ? candidate_d3_q : other_d2_q;
@@ -134,7 +136,7 @@ module tiny_grouping (
       last_step_d5_q <= 1'b0;
       last_step_d6_q <= 1'b0;
     end else begin
-      resting_q <= step && state_q == GROW;
+      resting_q <= step && relinking_eq;
       if (step) begin
         other_q <= last_other ? 5'd0 : other_q + 5'd1;
         scanning_q <= !last_other;
@@ -178,10 +180,11 @@ module tiny_grouping (
           end
         end
         ENROL: begin
-          scanning_q <= 1'b1;
           if (size_q == 3'd3) begin
+            scanning_q <= 1'b1;
             state_q <= SEED;
           end else begin
+            scanning_q <= 1'b1;
             state_q <= GROW;
           end
         end
@@ -213,12 +216,10 @@ module tiny_grouping (
     candidate_d2_q <= candidate_d1_q;
     candidate_d3_q <= candidate_d2_q;
     entry_q <= stored;
-    value_q <= (state_q == SEED) ? row_sum
-        : (state_q == GROW) ? {3'd0, new_link}
-        : {5'd0, pair_count_i};
+    value_q <= (state_q == SEED) ? row_sum : relinking_eq ? {3'd0, new_link} : {5'd0, pair_count_i};
     eligible_q <= status == ((state_q == ADOPT) ? MEMBER : FREE);
     kept_sum_q <= row_sum;
-    kept_link_q <= (state_q == GROW) ? new_link : old_link;
+    kept_link_q <= relinking_eq ? new_link : old_link;
     if (state_q == IDLE || last_step_d6_q) begin
       found_q <= 1'b0;
       best_q <= 13'd0;

@@ -52,6 +52,8 @@ module tiny_normalizer (
   wire [43:0]  share_picked_of2;
   wire [21:0]  share_picked;
   wire [25:0]  share;
+  wire [26:0]  scaled_high;
+  wire [15:0]  scaled_low;
   wire         arrivals_is_last;
   wire         divider_quotient_valid;
   wire [15:0]  divider_quotient;
@@ -80,6 +82,8 @@ module tiny_normalizer (
   assign share_picked_of2 = lane_q[1] ? share_picked_of4[87:44] : share_picked_of4[43:0];
   assign share_picked = lane_q[0] ? share_picked_of2[43:22] : share_picked_of2[21:0];
   assign share = {4'd0, share_picked};
+  assign scaled_high = {share, 1'b0} - {16'd0, share[25:16], share[15:0] != 16'd0};
+  assign scaled_low = 16'd0 - share[15:0];
   assign arrivals_is_last = arrivals_q == 4'd9;
 
   tiny_divider u_divider (
@@ -164,7 +168,7 @@ module tiny_normalizer (
     total_part1_q <= total_part1_d;
     total_q <= total_d;
     if (state_q == FEED) begin
-      dividend_q <= {share, 16'd0} - {16'd0, share};
+      dividend_q <= {scaled_high[26:1], scaled_low};
     end
     if (start_d2_q) begin
       divisor_q <= total_q | {25'd0, empty};
@@ -186,7 +190,7 @@ module tiny_normalizer (
   assign result_empty_o = empty_q;
   assign result_tag_o = tag_q;
   assign busy_o = state_q != IDLE;
-  assign unused_bits = &{1'b0, beliefs_joined[15:0]};
+  assign unused_bits = &{1'b0, scaled_high[0], beliefs_joined[15:0]};
 
 endmodule
 

@@ -14,11 +14,11 @@ module tiny_window (
   output wire         frame_ready_o,
   input  wire [767:0] frame_pixels_i,     // (256 x u3)
   input  wire [4:0]   frame_tag_i,
-  input  wire         mode_dense_i,       // step by one pixel
+  input  wire         mode_dense_i,       // a level is learning
   output wire         window_valid_o,
   input  wire         window_ready_i,
-  input  wire         mode_learning_top_i,
   input  wire         mode_start_i,       // a phase begins
+  input  wire         mode_learning_top_i,
   input  wire [1:0]   mode_epoch_i,
   output wire [71:0]  window_elements_o,  // (18 x s4)
   output wire         window_first_o,
@@ -35,8 +35,8 @@ module tiny_window (
   reg [3:0]   x_q;
   reg [3:0]   y_q;
   reg [2:0]   turn_q;      // which move this image gets
-  reg [239:0] rows_q;      // (80 x u3)
   reg [3:0]   left_q;
+  reg [239:0] rows_q;      // (80 x u3)
   reg [74:0]  patch_q;     // column by column (25 x u3)
   reg [71:0]  elements_q;  // (18 x s4)
   reg         rows_first_q;
@@ -59,10 +59,10 @@ module tiny_window (
   wire [7:0]   top_move_of4;
   wire [3:0]   top_move_of2;
   wire [1:0]   top_move;
-  wire [3:0]   top;
   wire [7:0]   left_move_of4;
   wire [3:0]   left_move_of2;
   wire [1:0]   left_move;
+  wire [3:0]   top;
   wire [3:0]   left;
   wire [959:0] padded_image;               // (320 x u3)
   wire [2:0]   columns [0:79];
@@ -110,10 +110,10 @@ module tiny_window (
   assign top_move_of4 = turn_q[2] ? {6'd0, TOP_MOVE_TABLE[9:8]} : TOP_MOVE_TABLE[7:0];
   assign top_move_of2 = turn_q[1] ? top_move_of4[7:4] : top_move_of4[3:0];
   assign top_move = turn_q[0] ? top_move_of2[3:2] : top_move_of2[1:0];
-  assign top = y_q + {2'd0, top_move};
   assign left_move_of4 = turn_q[2] ? {6'd0, LEFT_MOVE_TABLE[9:8]} : LEFT_MOVE_TABLE[7:0];
   assign left_move_of2 = turn_q[1] ? left_move_of4[7:4] : left_move_of4[3:0];
   assign left_move = turn_q[0] ? left_move_of2[3:2] : left_move_of2[1:0];
+  assign top = y_q + {2'd0, top_move};
   assign left = x_q + {2'd0, left_move};
   assign padded_image = {96'd0, frame_pixels_i, 96'd0};
 
@@ -235,10 +235,10 @@ module tiny_window (
 
   always @(posedge aclk) begin
     if (step) begin
-      rows_q <= rows_d;
+      left_q <= left;
     end
     if (step) begin
-      left_q <= left;
+      rows_q <= rows_d;
     end
     if (to_patch) begin
       patch_q <= patch_d;

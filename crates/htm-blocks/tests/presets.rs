@@ -45,3 +45,18 @@ fn an_unknown_block_is_refused_with_the_known_ones() {
     let error = block_design(&config, Variant::InferenceOnly, "tam").unwrap_err().to_string();
     assert!(error.contains("no block `tam`") && error.contains("column_memory"), "{error}");
 }
+
+/// The memories that the thesis counts: columns, TAM and weight matrix; top columns and counts.
+#[test]
+fn the_thesis_core_has_the_memories_that_the_thesis_counts() {
+    let core = core_design(&Config::preset("thesis").unwrap(), Variant::Learning).unwrap();
+    let memories = core.memories();
+    let bits = |path: &str| memories.iter().find(|(name, _)| name == path).unwrap().1.bits();
+    for node in 0..16 {
+        let counted = ["column_memory.centres", "tam.tam", "pcg.weights"];
+        let total: u64 = counted.iter().map(|name| bits(&format!("nodes.node{node}.{name}"))).sum();
+        assert_eq!(total as f64 / 8192.0, 130.5);
+    }
+    assert_eq!(bits("nearest_columns.columns"), 256 * 1024);
+    assert_eq!(bits("class_counts.weights"), 256 * 10 * 32);
+}

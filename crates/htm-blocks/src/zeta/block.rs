@@ -137,6 +137,16 @@ impl Block {
     }
 }
 
+/// A dotted path below the core, without its level and node: `level1_nodes.node3.tam` is `tam`.
+pub fn in_any_node(path: &str) -> &str {
+    let after = |text, start, end| {
+        let (number, rest) = str::strip_prefix(text, start)?.split_once(end)?;
+        number.parse::<usize>().ok().map(|_| rest)
+    };
+    let path = after(path, "level", '_').unwrap_or(path);
+    after(path, "nodes.node", '.').unwrap_or(path)
+}
+
 impl<'c> Sizes<'c> {
     /// The core's blocks, each with the sizes to make it from, in the order of the data's flow.
     pub fn blocks(&self) -> Vec<(Block, Sizes<'c>)> {

@@ -34,6 +34,6 @@ mod top_sizes;
 mod turns;
 pub mod window;
 
-pub use block::Block;
+pub use block::{Block, in_any_node};
 pub use buffering::Buffering;
 pub use sizes::Sizes;

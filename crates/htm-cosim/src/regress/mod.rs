@@ -96,7 +96,7 @@ impl Regression<'_> {
         outcomes.sort_by_key(|outcome| outcome.index);
         let mut coverage = Coverage::default();
         for reached in outcomes.iter_mut().filter_map(|outcome| outcome.report.coverage.take()) {
-            coverage.merge(&reached);
+            coverage.merge(&pooled(reached));
         }
         Ok(Summary { seed: self.seed, outcomes, coverage })
     }
@@ -162,4 +162,16 @@ pub fn random_cla_config(seed: u64) -> Config {
 
 fn is_missing_tool(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(verilator_sys::Error::MissingTool { .. }))
+}
+
+/// The same block in any level or node is one design, so their counts are added up.
+fn pooled(coverage: Coverage) -> Coverage {
+    let mut pooled = Coverage::default();
+    for (own, all) in [(coverage.states, &mut pooled.states), (coverage.covers, &mut pooled.covers)]
+    {
+        for (point, count) in own {
+            *all.entry(htm_blocks::zeta::in_any_node(&point).to_owned()).or_default() += count;
+        }
+    }
+    pooled
 }

@@ -13,7 +13,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 /// Changes to `tiny`: none; odd sizes whose counters saturate; one of everything; all lanes at once,
-/// with squared distances and growth by top neighbours.
+/// with growth by top neighbours.
 const SHAPES: [&str; 4] = [
     "",
     "image.width=9 image.height=7 image.pixel_bits=2 classes=3 bus.pixels_per_beat=5 \
@@ -27,7 +27,7 @@ const SHAPES: [&str; 4] = [
      L.groups.count=1 L.groups.max_size=1 top.capacity=1 top.parallel_scores=1 normalizer.bits=1",
     "bus.pixels_per_beat=64 L.parallel_columns=32 L.groups.count=20 top.capacity=20 \
      top.parallel_matches=20 top.parallel_scores=20 bus.result_bytes_per_beat=2 \
-     L.distance=squared L.groups.growth=top_neighbours L.groups.neighbours=2 L.groups.link_bits=3",
+     L.groups.growth=top_neighbours L.groups.neighbours=2 L.groups.link_bits=3",
 ];
 
 /// `tiny` with the changes in `overrides`, where `L.` stands for its level.

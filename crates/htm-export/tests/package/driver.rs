@@ -10,10 +10,10 @@ use htm_cosim::zeta::Driver;
 use htm_cosim::{BuildOptions, Core, EngineKind, RunOptions};
 use htm_export::Variant;
 
-use crate::support::{Folder, STRICT_C, digits, options, small, trained_on};
+use crate::support::{Folder, STRICT_C, digits, options, small, trained_on, with_levels};
 
-fn verilated(config: &Config, variant: Variant) -> Result<Bus> {
-    let core = Core::build(config, &BuildOptions { variant, ..EngineKind::Verilator.into() })?;
+fn bus_of(config: &Config, variant: Variant, engine: EngineKind) -> Result<Bus> {
+    let core = Core::build(config, &BuildOptions { variant, ..engine.into() })?;
     let run = RunOptions { seed: 1, pauses: true, ..RunOptions::default() };
     Ok(Driver::new(&core, &run)?.bus)
 }
@@ -70,8 +70,17 @@ pub fn c_array(kind: &str, name: &str, values: impl IntoIterator<Item = impl ToS
 
 #[test]
 fn the_drivers_train_classify_save_and_load_as_the_model_does() -> Result<()> {
-    let lab = small(&["name=lab"])?;
-    let field = small(&["name=field", "bus.pixels_per_beat=2", "levels.0.parallel_columns=3"])?;
+    check_drivers(small, EngineKind::Verilator)
+}
+
+#[test]
+fn they_do_so_with_several_levels_and_nodes() -> Result<()> {
+    check_drivers(with_levels, EngineKind::Simulator)
+}
+
+fn check_drivers(config: fn(&[&str]) -> Result<Config>, engine: EngineKind) -> Result<()> {
+    let lab = config(&["name=lab"])?;
+    let field = config(&["name=field", "bus.pixels_per_beat=2", "levels.0.parallel_columns=3"])?;
     let (train, test) = (digits(&lab, 12, 1)?, digits(&lab, 6, 2)?);
     let model = trained_on(&lab, &train)?;
     let results = model.zeta()?.classify_batch(&test.images().collect::<Vec<_>>())?;
@@ -88,8 +97,8 @@ fn the_drivers_train_classify_save_and_load_as_the_model_does() -> Result<()> {
         c_array("uint16_t", "model_beliefs", results.iter().flat_map(|result| &result.beliefs)),
     ];
     folder.write("data.h", data.concat())?;
-    let mut lab = verilated(&lab, Variant::Learning)?;
-    let mut field = verilated(&field, Variant::InferenceOnly)?;
+    let mut lab = bus_of(&lab, Variant::Learning, engine)?;
+    let mut field = bus_of(&field, Variant::InferenceOnly, engine)?;
     run_host(&folder, include_str!("host.c"), &mut [("lab", &mut lab), ("field", &mut field)])
 }
 

@@ -13,7 +13,16 @@ use tempfile::TempDir;
 
 /// A core whose beats divide neither an image nor a result, and are no whole number of words.
 pub fn small(changes: &[&str]) -> Result<Config> {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/package/small.json");
+    load("small.json", changes)
+}
+
+/// Two levels, with the thesis's kinds of node and top.
+pub fn with_levels(changes: &[&str]) -> Result<Config> {
+    load("levels.json", changes)
+}
+
+fn load(name: &str, changes: &[&str]) -> Result<Config> {
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/package").join(name);
     Config::load(file, &changes.iter().map(|&change| change.to_owned()).collect::<Vec<_>>())
 }
 

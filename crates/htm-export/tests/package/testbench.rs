@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::Result;
 use htm_export::{Options, Package, Variant};
 
-use crate::support::{Folder, options, small, trained};
+use crate::support::{Folder, options, small, trained, with_levels};
 
 const VECTORS: &str = "testbench/little_vectors.hex";
 
@@ -47,6 +47,11 @@ fn it_passes_for_each_variant_with_and_without_a_model() -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[test]
+fn it_passes_with_several_levels_and_nodes() -> Result<()> {
+    passes(&Folder::with(&with_levels(&[])?, &Options::default())?)
 }
 
 #[test]

@@ -4,7 +4,7 @@ use anyhow::Result;
 use htm_config::Config;
 use htm_export::{Options, Package, Variant};
 
-use crate::support::{Folder, STRICT_C, options, small};
+use crate::support::{Folder, STRICT_C, options, small, with_levels};
 
 pub fn elaborates(folder: &Folder, package: &Package, file_list: &str) -> Result<()> {
     let (top, files) = (&package.top, package.verilog.join(" "));
@@ -33,6 +33,16 @@ fn tiny_elaborates() -> Result<()> {
 fn usps_small_elaborates() -> Result<()> {
     preset_elaborates("usps-small", Variant::Learning)?;
     preset_elaborates("usps-small", Variant::InferenceOnly)
+}
+
+#[test]
+fn a_core_of_several_levels_and_nodes_elaborates() -> Result<()> {
+    for variant in [Variant::Learning, Variant::InferenceOnly] {
+        let folder = Folder::new()?;
+        let package = folder.generate(&with_levels(&[])?, &options(variant, None))?;
+        elaborates(&folder, &package, "little.f")?;
+    }
+    Ok(())
 }
 
 #[test]
