@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use htm_blocks::Variant;
 use htm_blocks::zeta::{Sizes, timing};
-use htm_config::{Config, ZetaConfig};
+use htm_config::{Config, TopKind, ZetaConfig};
 
 /// What a pace allows, over what the level takes. The first spares doubling another stage to save
 /// its few cycles of latency. The second admits narrow stages that take turns in one buffer.
@@ -19,9 +19,11 @@ const WIDEST_OUTPUT: usize = 64;
 pub struct Parallelism {
     /// `levels.0.parallel_columns`.
     pub columns: usize,
-    /// `top.parallel_matches`.
+    /// `parallel_columns` of every upper level, as far as its capacity allows.
+    pub upper_columns: usize,
+    /// `top.parallel_matches`, or a linear top's `parallel_groups`.
     pub matches: usize,
-    /// `top.parallel_scores`.
+    /// `top.parallel_scores`; 1 for a top without that key.
     pub scores: usize,
     /// `bus.pixels_per_beat`.
     pub pixels: usize,
@@ -31,15 +33,25 @@ pub struct Parallelism {
 
 impl Parallelism {
     /// The least that is legal.
-    pub const SERIAL: Parallelism =
-        Parallelism { columns: 1, matches: 1, scores: 1, pixels: 1, result_bytes: 2 };
+    pub const SERIAL: Parallelism = Parallelism {
+        columns: 1,
+        upper_columns: 1,
+        matches: 1,
+        scores: 1,
+        pixels: 1,
+        result_bytes: 2,
+    };
 
     /// That of a config.
     pub fn of(config: &ZetaConfig) -> Parallelism {
         Parallelism {
             columns: config.levels[0].parallel_columns,
-            matches: config.top.parallel_matches,
-            scores: config.top.parallel_scores,
+            upper_columns: config.levels[1..]
+                .iter()
+                .map(|it| it.parallel_columns)
+                .fold(1, usize::max),
+            matches: config.top.parallel_matches.max(config.top.parallel_groups),
+            scores: config.top.parallel_scores.max(1),
             pixels: config.bus.pixels_per_beat,
             result_bytes: config.bus.result_bytes_per_beat,
         }
@@ -49,8 +61,17 @@ impl Parallelism {
     pub fn applied_to(self, config: &ZetaConfig) -> ZetaConfig {
         let mut config = config.clone();
         config.levels[0].parallel_columns = self.columns;
-        config.top.parallel_matches = self.matches;
-        config.top.parallel_scores = self.scores;
+        for level in &mut config.levels[1..] {
+            level.parallel_columns = self.upper_columns.min(level.columns.capacity);
+        }
+        let top = &mut config.top;
+        match top.kind {
+            TopKind::Columns => {
+                (top.parallel_matches, top.parallel_scores) = (self.matches, self.scores)
+            }
+            TopKind::Linear => top.parallel_groups = self.matches,
+            TopKind::Nearest => top.parallel_matches = self.matches,
+        }
         config.bus.pixels_per_beat = self.pixels;
         config.bus.result_bytes_per_beat = self.result_bytes;
         config
@@ -60,7 +81,7 @@ impl Parallelism {
     /// time, and the least that takes at most `most_cycles` an image.
     pub fn ladder(config: &ZetaConfig, variant: Variant, most_cycles: Option<f64>) -> Vec<Self> {
         let slowest = Parallelism::SERIAL.cycles(config, variant);
-        let level_cycles = doublings(config.windows(), slowest as usize);
+        let level_cycles = doublings(windows_a_node(config, 0), slowest as usize);
         let paces = level_cycles.flat_map(|cycles| SLACKS.map(|slack| cycles as f64 * slack));
         let paces = paces.chain(most_cycles.map(|cycles| cycles.min(slowest)));
         let least = paces.filter_map(|pace| Parallelism::least(config, variant, pace));
@@ -69,25 +90,29 @@ impl Parallelism {
 
     /// The first legal setting, dearest key first, that takes at most `pace` cycles an image.
     fn least(config: &ZetaConfig, variant: Variant, pace: f64) -> Option<Parallelism> {
-        let (cycles, windows) = (pace as usize, config.windows());
-        if cycles < windows {
+        let (cycles, levels) = (pace as usize, 0..config.levels.len());
+        if levels.clone().any(|level| cycles < windows_a_node(config, level)) {
             return None;
         }
-        let (capacity, top) = (config.levels[0].columns.capacity, config.top.capacity);
-        let enough = |work: usize| work.div_ceil(cycles).next_power_of_two();
-        let widths = |least: usize, most| doublings(least.min(most), most).take(WIDTHS_TRIED);
-        for columns in widths(capacity.div_ceil(cycles / windows), capacity) {
-            for matches in widths(enough(top), top) {
-                for scores in widths(matches, top.next_multiple_of(matches)) {
-                    for pixels in widths(enough(config.image.pixels()), WIDEST_INPUT) {
+        let capacity = |level: usize| config.levels[level].columns.capacity;
+        let needed = |level| capacity(level).div_ceil(cycles / windows_a_node(config, level));
+        let upper =
+            |of: &dyn Fn(usize) -> usize| levels.clone().skip(1).map(of).fold(1, usize::max);
+        let all_pixels = config.image.pixels().div_ceil(cycles).next_power_of_two();
+        for columns in widths(needed(0), capacity(0)) {
+            for upper_columns in widths(upper(&needed), upper(&capacity)) {
+                for (matches, scores) in top_widths(config, cycles) {
+                    for pixels in widths(all_pixels, WIDEST_INPUT) {
+                        let with = |result_bytes| Self {
+                            columns,
+                            upper_columns,
+                            matches,
+                            scores,
+                            pixels,
+                            result_bytes,
+                        };
                         let found = doublings(2, WIDEST_OUTPUT)
-                            .map(|result_bytes| Self {
-                                columns,
-                                matches,
-                                scores,
-                                pixels,
-                                result_bytes,
-                            })
+                            .map(with)
                             .find(|setting| setting.cycles(config, variant) <= pace);
                         if let Some(setting) = found {
                             let is_legal = Config::Zeta(setting.applied_to(config)).validate();
@@ -103,6 +128,33 @@ impl Parallelism {
     fn cycles(self, config: &ZetaConfig, variant: Variant) -> f64 {
         timing::inference_interval(&Sizes::new(&self.applied_to(config), variant))
     }
+}
+
+fn windows_a_node(config: &ZetaConfig, level: usize) -> usize {
+    config.positions(level) / config.nodes(level)
+}
+
+/// The matches and scores worth trying for a top node that has so many `cycles`.
+fn top_widths(config: &ZetaConfig, cycles: usize) -> Vec<(usize, usize)> {
+    let (top, groups) = (config.top_capacity(), config.last_level().groups.count);
+    let all_matches = widths(top.div_ceil(cycles).next_power_of_two(), top);
+    match config.top.kind {
+        TopKind::Columns => {
+            let with_scores = |matches: usize| {
+                widths(matches, top.next_multiple_of(matches)).map(move |scores| (matches, scores))
+            };
+            all_matches.flat_map(with_scores).collect()
+        }
+        TopKind::Linear => {
+            let divisors = (top.div_ceil(cycles)..=groups).filter(|&n| groups.is_multiple_of(n));
+            divisors.take(WIDTHS_TRIED).map(|matches| (matches, 1)).collect()
+        }
+        TopKind::Nearest => all_matches.map(|matches| (matches, 1)).collect(),
+    }
+}
+
+fn widths(least: usize, most: usize) -> impl Iterator<Item = usize> {
+    doublings(least.min(most), most).take(WIDTHS_TRIED)
 }
 
 fn doublings(first: usize, most: usize) -> impl Iterator<Item = usize> {

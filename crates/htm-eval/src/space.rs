@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use htm_blocks::Variant;
-use htm_config::{Config, ZetaConfig};
+use htm_config::{Config, TopKind, ZetaConfig};
 use rayon::prelude::*;
 
 use crate::Parallelism;
@@ -19,7 +19,7 @@ pub struct Capacity {
     pub columns: usize,
     /// `levels.0.groups.count`.
     pub groups: usize,
-    /// `top.capacity`.
+    /// `top.capacity`; 0 for a linear top.
     pub top_columns: usize,
 }
 
@@ -47,7 +47,9 @@ impl Capacity {
         (level.columns.capacity, level.groups.count) = (self.columns, self.groups);
         let room = (level.groups.max_size * given.groups).saturating_mul(self.columns);
         let size = room.div_ceil(given.columns.saturating_mul(self.groups).max(1));
-        level.groups.max_size = size.min(self.columns).max(1);
+        let size = size.min(self.columns).max(1);
+        level.groups.min_size = level.groups.min_size * size / level.groups.max_size;
+        level.groups.max_size = size;
         config.validate().with_context(|| {
             let Capacity { columns, groups, top_columns } = self;
             format!("{columns} columns, {groups} groups and {top_columns} top columns")
@@ -69,10 +71,14 @@ pub struct Candidate {
 
 impl Candidate {
     pub(crate) fn new(config: ZetaConfig) -> Candidate {
-        let capacity @ Capacity { columns: c, groups: g, top_columns: t } = Capacity::of(&config);
-        let Parallelism { columns, matches, scores, pixels, result_bytes } =
+        let capacity @ Capacity { columns: c, groups: g, .. } = Capacity::of(&config);
+        let Parallelism { columns, upper_columns, matches, scores, pixels, result_bytes } =
             Parallelism::of(&config);
-        let name = format!("c{c}-g{g}-t{t}-p{columns}.{matches}.{scores}-b{pixels}.{result_bytes}");
+        let upper =
+            if config.levels.len() > 1 { format!("+{upper_columns}") } else { String::new() };
+        let t = config.top_capacity();
+        let name =
+            format!("c{c}-g{g}-t{t}-p{columns}{upper}.{matches}.{scores}-b{pixels}.{result_bytes}");
         Candidate { name, config: Config::Zeta(config), capacity }
     }
 }
@@ -94,7 +100,10 @@ impl Space {
         let sizes = |given: usize, halvings, least, most| {
             let smaller = (1..=halvings).map(|times: u32| given >> times);
             let smaller = smaller.filter(|&size| size >= least);
-            smaller.chain([given]).chain((2 * given <= most).then_some(2 * given)).collect()
+            smaller
+                .chain([given])
+                .chain((1..=most).contains(&(2 * given)).then_some(2 * given))
+                .collect()
         };
         let given = Capacity::of(base);
         Space {
@@ -127,6 +136,10 @@ impl Space {
     /// Some pairs, such as more groups than columns, make no core. A size that the user chose,
     /// and that makes none with any other, is a mistake.
     fn legal_configs(&self, base: &ZetaConfig) -> Result<Vec<ZetaConfig>> {
+        ensure!(
+            base.top.kind != TopKind::Linear || self.top_columns == [0],
+            "a linear top has a column for each window and group; give --groups, not --top-columns"
+        );
         let lists = [&self.columns, &self.groups, &self.top_columns];
         let [all_columns, all_groups, tops] = lists.map(|list| BTreeSet::from_iter(list.clone()));
         let count = all_columns.len().saturating_mul(all_groups.len()).saturating_mul(tops.len());

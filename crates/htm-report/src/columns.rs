@@ -42,7 +42,9 @@ pub fn section(config: &ZetaConfig, learned: &LearnedLevel) -> Markup {
                     they are steeper, over the " (size) "×" (size) " picture that fits them best. "
                 }
                 "Dark is a high pixel value."
-                @if drawn(each) < stored { " Only " (drawn(each)) " are drawn." }
+                @let kept: usize = learned.groups.values().map(Vec::len).sum();
+                @if kept < stored { " " (stored - kept) " are forgotten, and in no group." }
+                @if drawn(each) < kept { " Only " (drawn(each)) " are drawn." }
             }
             .groups {
                 @for (&group, columns) in groups() {

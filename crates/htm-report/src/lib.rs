@@ -69,6 +69,7 @@ pub fn model_page(model: &ModelFile, estimate: &Estimate, test: Option<&Test>) -
             (budget::tiles(estimate, Unit::IMAGE))
         }
         (budget::sections(estimate))
+        (level.overview())
         (columns::section(zeta, &level))
         (tam::section(&level))
         (confusion::section(&model.class_names, test))

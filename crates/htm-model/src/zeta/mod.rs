@@ -21,6 +21,7 @@ pub mod window;
 
 pub use level::table_prefix;
 pub use model::{Classification, ZetaModel};
+pub use nearest::nearest_neighbour;
 pub use top::TopStep;
 pub use training::{Phase, Progress, TrainingStats};
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::belief::Beliefs;
 use super::grouping::Grouping;
 use super::level::{Frame, NodeLevel};
+use super::tam::Tam;
 use super::top::{TopNode, TopStep};
 use super::window::{TRANSLATIONS, Translation, UNMOVED, Windows};
 use super::{arg_max, scan};
@@ -63,6 +64,11 @@ impl ZetaModel {
     /// The columns in use in each node of a level.
     pub fn column_counts(&self, level: usize) -> Vec<usize> {
         self.levels[level].nodes.iter().map(|node| node.spatial.count()).collect()
+    }
+
+    /// The TAM of one of a level's nodes.
+    pub fn tam(&self, level: usize, node: usize) -> &Tam {
+        &self.levels[level].nodes[node].tam
     }
 
     /// Scans an image into a level's column memories.

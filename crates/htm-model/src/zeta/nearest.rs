@@ -93,12 +93,18 @@ impl NearestTop {
     }
 
     fn nearest(&self, strengths: &[u8]) -> Option<Nearest> {
-        let mut distances = vec![0; self.count()];
-        dispatch!(fearless_simd::Level::new(), _simd => {
-            for (distance, column) in distances.iter_mut().zip(self.columns.chunks(self.length)) {
-                *distance = squared_distance(column, strengths);
-            }
-        });
-        Nearest::of(&distances)
+        nearest_neighbour(&self.columns, strengths)
     }
+}
+
+/// Of the `stored` vectors, which stand one after another, the nearest by squared distance.
+/// The squared distance between any two must fit 32 bits.
+pub fn nearest_neighbour(stored: &[u8], vector: &[u8]) -> Option<Nearest> {
+    let mut distances = vec![0; stored.len() / vector.len()];
+    dispatch!(fearless_simd::Level::new(), _simd => {
+        for (distance, other) in distances.iter_mut().zip(stored.chunks_exact(vector.len())) {
+            *distance = squared_distance(other, vector);
+        }
+    });
+    Nearest::of(&distances)
 }

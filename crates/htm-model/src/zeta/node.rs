@@ -17,7 +17,7 @@ pub(super) struct Node {
     level: Level,
     pub spatial: Spatial,
     seen: Vec<u32>,
-    tam: Tam,
+    pub tam: Tam,
     group_of: Vec<u8>,
     forgotten: Vec<bool>,
     /// With cost beliefs.

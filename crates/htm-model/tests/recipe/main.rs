@@ -1,6 +1,7 @@
 //! The model against a plain restatement of the algorithm, and at the edges of its definition.
 
 mod cla;
+mod kinds;
 mod plain;
 
 use htm_config::{Config, ZetaConfig};
@@ -111,6 +112,37 @@ fn random_configs_equal_the_plain_recipe() {
         if let Ok(config) = random_config(&mut rng) {
             assert_equals_plain(&config, rng.random_range(1..40), &mut rng);
             checked += 1;
+        }
+    }
+}
+
+#[test]
+fn random_configs_of_every_kind_equal_the_plain_recipe() {
+    let mut rng = ChaCha8Rng::seed_from_u64(3);
+    let mut checked = 0;
+    while checked < 200 {
+        let Ok(mut config) = random_config(&mut rng) else { continue };
+        kinds::vary(&mut config, &mut rng);
+        if config.validate().is_ok() {
+            assert_equals_plain(&config, rng.random_range(1..16), &mut rng);
+            checked += 1;
+        }
+    }
+}
+
+#[test]
+fn the_gaussian_table_is_the_gaussian() {
+    let mut belief = usps_with("").unwrap().levels[0].belief;
+    for (sigma_tenths, shift) in [(1, 0), (1, 20), (15, 0), (250, 3), (65_535, 0), (65_535, 20)] {
+        (belief.sigma_tenths, belief.shift) = (sigma_tenths, shift);
+        let (table, sigma) = (belief.gaussian(), f64::from(sigma_tenths) / 10.0);
+        for i in 0..256 {
+            let exact = 65535.0 * (-((i << shift) as f64) / sigma.powi(2)).exp();
+            let entry = f64::from(table.get(i).copied().unwrap_or(0));
+            assert!(
+                (entry - exact).abs() <= 2.0,
+                "sigma {sigma}, shift {shift}, entry {i}: {entry}"
+            );
         }
     }
 }
