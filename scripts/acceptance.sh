@@ -35,6 +35,17 @@ check_accuracy() {
     expect "usps-small, mean accuracy of seeds 1 to 5" "$mean" '. >= 0.95' "$work"/usps-small.[1-5]
     expect "usps-small, accuracy by default" '.[0].accuracy' '. >= 0.95' "$work/usps-small.1"
 
+    run linear train usps-best "${usps[@]}" --in-order
+    expect "usps-best in file order, correct" '.[0].correct' '. == 1952' "$work/linear"
+    for seed in 1 2 3 4 5; do
+        run "best.$seed" train usps-best "${usps[@]}" --seed "$seed"
+    done
+    expect "usps-best, mean accuracy of seeds 1 to 5" "$mean" '. >= 0.967' "$work"/best.[1-5]
+    run thesis train thesis "${usps[@]}"
+    expect "thesis, accuracy" '.[0].accuracy' '. >= 0.83' "$work/thesis"
+    run levels train thesis-4level "${usps[@]}"
+    expect "thesis-4level, accuracy" '.[0].accuracy' '. >= 0.929' "$work/levels"
+
     run mnist train mnist --data "$data/mnist/mnist_5k.csv.gz" --holdout 0.2
     expect "mnist, accuracy on a held-out fifth" '.[0].accuracy' '. >= 0.95' "$work/mnist"
 }
@@ -47,6 +58,12 @@ check_cycles() {
         '.[0].cycles_per_training_pattern' '. < 1140' "$work/rtl"
     cmp "$work/model.htm" "$work/rtl.htm"
     echo "ok     usps in RTL saves the same file as the model"
+
+    run fast train usps-fast "${usps[@]}" --engine sim
+    expect "usps-fast in RTL, accuracy" '.[0].accuracy' '. >= 0.964' "$work/fast"
+    expect "usps-fast in RTL, cycles an image" '.[0].cycles_per_inference' '. <= 100' "$work/fast"
+    expect "usps-fast in RTL, training cycles a pattern" \
+        '.[0].cycles_per_training_pattern' '. <= 570' "$work/fast"
 
     run small classify "$work/usps-small1.htm" --data "$data/usps/zip.test.gz" --engine sim --limit 200
     expect "usps-small in RTL, cycles an image" '.[0].cycles_per_inference' '. <= 5000' "$work/small"

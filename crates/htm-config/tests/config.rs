@@ -109,6 +109,30 @@ fn a_mistake_is_refused_with_its_path_and_what_is_legal() {
     }
 }
 
+#[test]
+fn a_key_of_one_kind_is_demanded_there_and_refused_elsewhere() {
+    for (preset, assignment, expected) in [
+        (
+            "usps",
+            "top.kind=linear",
+            r#"top.step_halvings: the key is missing; a "linear" top needs"#,
+        ),
+        ("usps", "levels.0.scan_reach=1", "as --set levels.0.scan_reach=null does"),
+        ("usps", "levels.0.nodes=per_position", "only a shared first level has the raster scan"),
+        ("usps", "top.weight_bits=13", r#"more needs a "nearest" top"#),
+        ("usps-best", "top.parallel_groups=5", "use a divisor of 64"),
+        ("thesis", "levels.0.columns.fraction_bits=1", "only a first level without columns.fixed"),
+        ("thesis", "levels.0.belief.sigma_tenths=null", "sigma_tenths: the key is missing"),
+        ("thesis", "normalizer.bits=3", "levels.0.belief.bits: 4 is too large; use at most 3"),
+        ("thesis", "levels.0.columns.capacity=4096", "the limit is 60000000"),
+        ("thesis-4level", "levels.1.window.pad=0", "only the first level has this key"),
+        ("thesis-4level", "levels.1.window.size=5", "at most 4 (the shorter side of the level"),
+        ("thesis-4level", "levels.0.window.size=16", "levels.1.window.size: 2 is too large"),
+    ] {
+        assert_refused(Config::load(preset, &[assignment.to_owned()]), expected);
+    }
+}
+
 fn leaf_paths(value: &Value, path: &str, paths: &mut Vec<String>) {
     match value {
         Value::Object(keys) => {

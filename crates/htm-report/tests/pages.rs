@@ -67,6 +67,21 @@ fn a_model_page_draws_every_column_and_counts_its_mistakes() {
 }
 
 #[test]
+fn a_page_of_many_nodes_draws_the_middle_one_without_its_forgotten_columns() {
+    let rare = ["levels.0.columns.forget_below=20".to_owned()];
+    let config = Config::load("thesis-4level-small", &rare).unwrap();
+    let set = Sdigit::new(16, 16, 10).train(20, 1).unwrap();
+    let tables = htm_eval::train(config.zeta().unwrap(), &set).unwrap().tables();
+    let marks = &tables.iter().find(|it| it.name == "level0.node10.forgotten").unwrap().values;
+    let (all, kept) = (marks.len(), marks.iter().filter(|&&mark| mark == 0).count());
+    let (class_names, pixel_range, mean_pixel, stream) = Default::default();
+    let model = ModelFile { config, class_names, pixel_range, mean_pixel, stream, tables };
+    let page = model_page(&model, &priced("sg13g2"), None).unwrap();
+    assert!(0 < kept && kept < all && page.contains("node 10 of level 0"));
+    assert_eq!(page.matches("<title>Column ").count(), kept);
+}
+
+#[test]
 fn the_largest_model_makes_a_modest_page() {
     let keys = "classes=256 levels.0.columns.capacity=4096 levels.0.groups.count=256 \
         levels.0.window.size=16 levels.0.window.pad=0";

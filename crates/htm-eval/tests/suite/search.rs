@@ -168,3 +168,20 @@ fn an_impossible_pair_is_skipped_and_an_impossible_size_refused() {
         assert!(capacities(columns, &[3]).is_err(), "{columns:?}");
     }
 }
+
+#[test]
+fn every_kind_of_core_has_legal_designs_at_several_paces() {
+    for preset in ["usps-fast", "thesis", "thesis-4level-small"] {
+        let base = Config::preset(preset).unwrap();
+        let given = Capacity::of(base.zeta().unwrap());
+        let space =
+            Space { columns: vec![32], groups: vec![16], top_columns: vec![given.top_columns] };
+        let candidates = space.candidates(&base, Variant::Learning, None).unwrap();
+        candidates.iter().for_each(|candidate| candidate.config.validate().unwrap());
+        let names: BTreeSet<_> = candidates.iter().map(|candidate| &candidate.name).collect();
+        assert!(names.len() == candidates.len() && names.len() >= 3, "{preset}: {names:?}");
+    }
+    let linear = Config::preset("usps-fast").unwrap();
+    let refusal = space().candidates(&linear, Variant::Learning, None).unwrap_err();
+    assert!(refusal.to_string().contains("not --top-columns"));
+}

@@ -1,7 +1,7 @@
 //! A level's output: for each window, the cost of each temporal group.
 
 use fearless_simd::{Simd, dispatch};
-use htm_config::Level;
+use htm_config::{Distance, Level};
 
 use super::column_memory::ColumnMemory;
 use super::{arg_max, arg_min};
@@ -28,8 +28,13 @@ impl Beliefs {
         }
     }
 
-    /// Appends a window, given each group's distance; `u32::MAX` if it has no columns.
-    pub(super) fn push_costs(&mut self, level: &Level, distances: &[u32]) {
+    /// Appends a window, given each remembered column's group, and its distance plus penalty.
+    pub(super) fn push_costs(&mut self, level: &Level, columns: impl Iterator<Item = (u8, u32)>) {
+        let mut distances = [u32::MAX; 1 << u8::BITS];
+        for (group, distance) in columns {
+            distances[usize::from(group)] = distance.min(distances[usize::from(group)]);
+        }
+        let distances = &distances[..level.groups.count];
         let winner = arg_min(distances.iter().enumerate()).expect("there is a group");
         let (least, most) = (distances[winner], max_cost(level));
         self.winners.push(winner as u8);
@@ -73,7 +78,7 @@ pub fn max_cost(level: &Level) -> u8 {
     u8::MAX >> (8 - level.belief.bits)
 }
 
-/// The cost beliefs, by absolute distance, of `windows`, whose elements come window after window.
+/// The cost beliefs of `windows`, whose elements come window after window.
 /// `group_of` and `penalties` have an entry for each column of `memory`.
 pub fn beliefs(
     level: &Level,
@@ -82,6 +87,14 @@ pub fn beliefs(
     penalties: &[u32],
     windows: &[i16],
 ) -> Beliefs {
+    if level.distance == Distance::Squared {
+        let mut beliefs = Beliefs::default();
+        for window in windows.chunks_exact(level.elements()) {
+            let columns = memory.distances(window).into_iter().zip(group_of).zip(penalties);
+            beliefs.push_costs(level, columns.map(|((d, &group), penalty)| (group, d + penalty)));
+        }
+        return beliefs;
+    }
     let count = windows.len() / level.elements();
     let costs = vec![max_cost(level); count * level.groups.count];
     let mut beliefs = Beliefs { costs, winners: vec![0; count] };

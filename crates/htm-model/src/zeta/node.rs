@@ -89,9 +89,8 @@ impl Node {
     /// The beliefs of all `windows` at once, if this node has the kind of columns for that.
     pub fn beliefs_side_by_side(&self, windows: &[i16]) -> Option<Beliefs> {
         let Spatial::Patches(memory) = &self.spatial else { return None };
-        let is_plain = self.level.belief.format == BeliefFormat::Cost
-            && self.level.distance == htm_config::Distance::Absolute
-            && self.level.columns.forget_below == 0;
+        let is_plain =
+            self.level.belief.format == BeliefFormat::Cost && self.level.columns.forget_below == 0;
         is_plain
             .then(|| belief::beliefs(&self.level, memory, &self.group_of, &self.penalties, windows))
     }
@@ -103,15 +102,11 @@ impl Node {
             let sums = belief::group_activations(&self.level, gaussian, &distances, &self.weights);
             return out.push_probabilities(&self.level, &sums, normalizer_bits);
         }
-        let mut least = [u32::MAX; 1 << u8::BITS];
-        let columns = self.group_of.iter().zip(&self.penalties).zip(&self.forgotten);
-        for (distance, ((&group, penalty), &forgotten)) in distances.iter().zip(columns) {
-            if !forgotten {
-                let least = &mut least[usize::from(group)];
-                *least = (distance + penalty).min(*least);
-            }
-        }
-        out.push_costs(&self.level, &least[..self.level.groups.count]);
+        let columns = distances.iter().zip(&self.group_of).zip(&self.penalties);
+        let remembered = columns.zip(&self.forgotten).filter(|&(_, &forgotten)| !forgotten);
+        let costs =
+            remembered.map(|(((distance, &group), penalty), _)| (group, distance + penalty));
+        out.push_costs(&self.level, costs);
     }
 
     pub fn tables(&self, prefix: &str) -> Vec<Table> {
