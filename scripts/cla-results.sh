@@ -66,6 +66,13 @@ score() {
 }
 
 part_nab() {
+    local numenta=$data/nab/results/numenta
+    if [[ -f $numenta.tar.xz ]]; then
+        tar --extract --file "$numenta.tar.xz" --directory "$work"
+        numenta=$work/numenta
+    fi
+    "$HTMGEN" nab "$data/nab" --results "$numenta" --json >"$work/scorer"
+    expect "NAB, Numenta's results" '.[0].standard' '. > 70.1010555 and . < 70.1010565' "$work/scorer"
     score cla
     expect "NAB, mean of 3 seeds" "$(mean .standard)" '. >= 73' "$work/cla"
     expect "NAB without the range rule" "$(mean .standard_without_range_rule)" '. >= 61' "$work/cla"

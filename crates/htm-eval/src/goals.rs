@@ -15,18 +15,21 @@ pub struct Goals {
     pub limits: Limits,
     /// The least accuracy on the validation images, 0 to 1.
     pub accuracy: Option<f64>,
+    /// The largest mean absolute error of a predictor, in the units of its series.
+    pub error: Option<f64>,
 }
 
 impl Goals {
-    pub(crate) fn list(&self) -> Vec<Limit> {
+    pub(crate) fn list(&self, unit: Unit) -> Vec<Limit> {
         let Limits { area_um2, memory_bits, luts, block_rams, cycles_per_inference } = self.limits;
         let all = [
             (Figure::AreaUm2, area_um2),
             (Figure::MemoryBits, memory_bits),
             (Figure::Luts, luts),
             (Figure::BlockRams, block_rams),
-            (Figure::CyclesPerInference, cycles_per_inference),
+            (unit.cycles(), cycles_per_inference),
             (Figure::Accuracy, self.accuracy),
+            (Figure::Error, self.error),
         ];
         all.into_iter()
             .filter_map(|(figure, limit)| Some(Limit { figure, limit: limit? }))
@@ -48,6 +51,10 @@ pub enum Figure {
     BlockRams,
     /// From one image to the next.
     CyclesPerInference,
+    /// Of a streaming core.
+    CyclesPerStep,
+    /// A predictor's mean absolute error.
+    Error,
     /// The one figure of which more is better.
     Accuracy,
 }
@@ -60,7 +67,8 @@ impl Figure {
             Figure::MemoryBits => Some(point.memory_bits as f64),
             Figure::Luts => point.luts.map(|count| count as f64),
             Figure::BlockRams => point.block_rams.map(|count| count as f64),
-            Figure::CyclesPerInference => Some(point.cycles_per_inference),
+            Figure::CyclesPerInference | Figure::CyclesPerStep => Some(point.cycles_per_inference),
+            Figure::Error => point.error,
             Figure::Accuracy => Some(point.accuracy),
         }
     }
@@ -72,7 +80,8 @@ impl Figure {
             Figure::MemoryBits => "memory",
             Figure::Luts => "LUTs",
             Figure::BlockRams => "block RAMs",
-            Figure::CyclesPerInference => "time",
+            Figure::CyclesPerInference | Figure::CyclesPerStep => "time",
+            Figure::Error => "error",
             Figure::Accuracy => "accuracy",
         }
     }
@@ -87,6 +96,8 @@ impl Figure {
             Figure::Luts => format!("{value} LUTs"),
             Figure::BlockRams => format!("{value} block RAMs"),
             Figure::CyclesPerInference => format!("{value:.1} cycles an image"),
+            Figure::CyclesPerStep => format!("{value:.0} cycles a step"),
+            Figure::Error => htm_stream::brief(value),
             Figure::Accuracy => format!("{:.2}%", 100.0 * value),
         }
     }
@@ -109,6 +120,11 @@ impl Unit {
     /// Of a cla core.
     pub const STEP: Unit = Unit { each: "a step", plural: "steps", title: "Steps" };
 
+    /// The figure of the time that each takes.
+    pub fn cycles(self) -> Figure {
+        if self == Unit::STEP { Figure::CyclesPerStep } else { Figure::CyclesPerInference }
+    }
+
     /// Of this core.
     pub fn of(config: &Config) -> Unit {
         if config.cla().is_ok() { Unit::STEP } else { Unit::IMAGE }
@@ -126,7 +142,7 @@ pub struct Limit {
 
 impl Limit {
     /// By what share of the limit a point misses it; at most 0 if it keeps it.
-    fn excess(self, point: &Point) -> f64 {
+    pub(crate) fn excess(self, point: &Point) -> f64 {
         let over = self.figure.of(point).map_or(0.0, |value| value - self.limit);
         let over = if self.figure == Figure::Accuracy { -over } else { over };
         over / self.limit.max(f64::EPSILON)
@@ -142,7 +158,7 @@ impl fmt::Display for Limit {
         let value = self.figure.show(self.limit);
         match self.figure {
             Figure::Accuracy => write!(f, "at least {value} accuracy"),
-            Figure::AreaUm2 | Figure::MemoryBits => {
+            Figure::AreaUm2 | Figure::MemoryBits | Figure::Error => {
                 write!(f, "at most {value} of {}", self.figure.name())
             }
             _ => write!(f, "at most {value}"),

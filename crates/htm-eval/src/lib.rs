@@ -22,6 +22,7 @@ pub mod nab;
 mod parallelism;
 mod search;
 mod space;
+mod swarm;
 
 pub use confusion::{Confusion, train};
 pub use explorer::{Explorer, in_parallel};
@@ -30,3 +31,4 @@ pub use htm_stream as stream;
 pub use parallelism::Parallelism;
 pub use search::{Point, SEARCH_MARK, SEARCH_VERSION, Search};
 pub use space::{Candidate, Capacity, MAX_CAPACITIES, Space};
+pub use swarm::{Knob, Swarm, Trial, with_time_fields};

@@ -38,8 +38,11 @@ pub struct Point {
     pub cycles_per_inference: f64,
     /// Throughput at the search's clock.
     pub inferences_per_second: f64,
-    /// On the validation images, 0 to 1.
+    /// On the validation data, 0 to 1. A predictor's is 1 less its error over the range.
     pub accuracy: f64,
+    /// A predictor's mean absolute error, at its first horizon.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<f64>,
     /// Each block's area in um2, or its LUTs.
     pub blocks: BTreeMap<String, u64>,
     /// Ready for any command.
@@ -49,22 +52,31 @@ pub struct Point {
 impl Point {
     /// A candidate with its figures.
     pub fn new(candidate: &Candidate, estimate: &Estimate, accuracy: f64) -> Point {
+        Point {
+            accuracy,
+            ..Point::named(candidate.name.clone(), candidate.config.clone(), estimate)
+        }
+    }
+
+    /// A design that has been priced, and not yet scored.
+    pub(crate) fn named(name: String, config: Config, estimate: &Estimate) -> Point {
         let Estimate { budget, cycles } = estimate;
         let blocks = budget.blocks.iter().map(|block| {
             let size = block.resources.area_um2().round() as u64 + block.resources.luts;
             (block.name.clone(), size)
         });
         Point {
-            name: candidate.name.clone(),
+            name,
             area_um2: budget.area_um2,
             luts: budget.luts,
             block_rams: budget.block_rams,
             memory_bits: budget.memory_bits,
             cycles_per_inference: cycles.cycles_per_inference,
             inferences_per_second: cycles.inferences_per_second,
-            accuracy,
+            accuracy: 0.0,
+            error: None,
             blocks: blocks.collect(),
-            config: candidate.config.clone(),
+            config,
         }
     }
 
@@ -76,6 +88,11 @@ impl Point {
     /// Which of the two [`Self::size`] is.
     pub fn size_figure(&self) -> Figure {
         if self.luts.is_some() { Figure::Luts } else { Figure::AreaUm2 }
+    }
+
+    /// What it was scored by.
+    pub fn score_figure(&self) -> Figure {
+        if self.error.is_some() { Figure::Error } else { Figure::Accuracy }
     }
 
     /// What a search minimises.
@@ -118,6 +135,9 @@ pub struct Search {
     pub training_images: usize,
     /// The images that it was scored on.
     pub validation_images: usize,
+    /// For predictors, the mean absolute error there of forecasting no change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub persistence_error: Option<f64>,
     /// The designs that were priced.
     pub designs: usize,
     /// The capacities that were trained.
@@ -169,16 +189,16 @@ impl Search {
         let version = value["htmgen_search"].as_u64().context(NOT_A_SEARCH)?;
         ensure!(version <= SEARCH_VERSION, "its version, {version}, needs a newer htmgen");
         let search: Search = serde_json::from_value(value)?;
-        search.base.zeta().and_then(|base| base.validate()).context("base")?;
+        search.base.validate().context("base")?;
         for point in &search.front {
             let Point { name, accuracy, cycles_per_inference, .. } = point;
-            let config = point.config.zeta()?;
-            config.validate().with_context(|| format!("design {name:?}"))?;
+            point.config.validate().with_context(|| format!("design {name:?}"))?;
+            let own_name = match &point.config {
+                Config::Zeta(config) => Candidate::new(config.clone()).name,
+                Config::Cla(config) => crate::swarm::design::name(config),
+            };
             // A name becomes a path, so it may be nothing but its config's own.
-            ensure!(
-                *name == Candidate::new(config.clone()).name,
-                "{name:?} is not its design's name"
-            );
+            ensure!(*name == own_name, "{name:?} is not its design's name");
             let is_sound = (0.0..=1.0).contains(accuracy) && *cycles_per_inference >= 1.0;
             ensure!(is_sound && point.size() >= 1.0, "design {name} has impossible figures");
         }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use htm_eval::{Capacity, Figure, Parallelism, Point, Search};
+use htm_config::Config;
+use htm_eval::stream::brief;
+use htm_eval::{Capacity, Figure, Parallelism, Point, Search, Unit};
 use maud::{Markup, html};
 
 use crate::page::{COLOURS, bar, count, legend, tile};
@@ -10,11 +12,12 @@ use crate::scatter::{Axis, scatter};
 
 pub fn sections(search: &Search) -> Markup {
     let limits: Vec<_> = search.limits.iter().map(ToString::to_string).collect();
+    let unit = Unit::of(&search.base);
     let summary = html! {
         p {
             (search.designs) @if search.inference_only { " inference-only" } " designs were priced in "
-            (search.tech) ", and " (search.trained) " capacities trained on "
-            (count(search.training_images as f64)) " images. "
+            (search.tech) ", and " (search.trained) @if unit == Unit::STEP { " configs" } @else { " capacities" } " trained on "
+            (count(search.training_images as f64)) " " (unit.plural) ". "
             @if limits.is_empty() { "No limit was set." }
             @else { (search.within_limits) " keep the limits: " (limits.join("; ")) "." }
         }
@@ -35,6 +38,7 @@ pub fn sections(search: &Search) -> Markup {
 }
 
 fn tiles(search: &Search) -> Markup {
+    let (unit, score) = (Unit::of(&search.base), search.front[0].score_figure());
     let best = |label, figure: Figure, sign: f64, method| {
         let cost = |point: &Point| sign * figure.of(point).unwrap_or(0.0);
         let point = search.front.iter().min_by(|a, b| cost(a).total_cmp(&cost(b)));
@@ -42,7 +46,7 @@ fn tiles(search: &Search) -> Markup {
             @if let Some(point) = point {
                 a href={ "#" (point.name) } {
                     @let value = figure.show(sign * cost(point));
-                    (tile(label, value.trim_end_matches(" an image"), &format!("{}, {method}", point.name)))
+                    (tile(label, value.trim_end_matches(unit.each).trim_end(), &format!("{}, {method}", point.name)))
                 }
             }
         }
@@ -50,8 +54,9 @@ fn tiles(search: &Search) -> Markup {
     html! {
         (tile("On the front", &search.front.len().to_string(), &format!("of {} designs", search.designs)))
         (best("Smallest", search.front[0].size_figure(), 1.0, "calculated"))
-        (best("Fastest", Figure::CyclesPerInference, 1.0, "calculated"))
-        (best("Most accurate", Figure::Accuracy, -1.0, "simulated"))
+        (best("Fastest", unit.cycles(), 1.0, "calculated"))
+        @if score == Figure::Error { (best("Least error", score, 1.0, "simulated")) }
+        @else { (best("Most accurate", score, -1.0, "simulated")) }
     }
 }
 
@@ -61,10 +66,17 @@ fn charts(search: &Search) -> Markup {
         Figure::Luts => Axis::new("LUTs", points().map(Point::size), true),
         _ => Axis::new("Area, mm²", points().map(|point| point.size() / 1e6), true),
     };
-    let accuracy = Axis::new("Accuracy, %", points().map(|point| 100.0 * point.accuracy), false);
-    let cycles = Axis::new("Cycles an image", points().map(|p| p.cycles_per_inference), true);
+    let (unit, score) = (Unit::of(&search.base), search.front[0].score_figure());
+    let accuracy = match score {
+        Figure::Error => {
+            Axis::new("Mean absolute error", points().map(|p| p.error.unwrap_or(0.0)), true)
+        }
+        _ => Axis::new("Accuracy, %", points().map(|point| 100.0 * point.accuracy), false),
+    };
+    let cycles =
+        Axis::new(&format!("Cycles {}", unit.each), points().map(|p| p.cycles_per_inference), true);
     let tip = |point: &Point| {
-        let figures = [point.size_figure(), Figure::CyclesPerInference, Figure::Accuracy];
+        let figures = [point.size_figure(), unit.cycles(), score];
         let shown = figures.into_iter().filter_map(|figure| Some(figure.show(figure.of(point)?)));
         format!("{}\n{}", point.name, shown.collect::<Vec<_>>().join(", "))
     };
@@ -72,9 +84,11 @@ fn charts(search: &Search) -> Markup {
     html! {
         .pair { (scatter(&size, &accuracy, &cycles, &dots)) (scatter(&size, &cycles, &accuracy, &dots)) }
         p {
-            "A dot links to its row. Accuracy is simulated on " (count(search.validation_images as f64))
-            " validation images, with a standard error of about "
-            (format!("{:.1}", 100.0 * search.sampling_error())) " points. Those images also picked \
+            "A dot links to its row. Each design is simulated on " (count(search.validation_images as f64))
+            " validation " (unit.plural)
+            @if let Some(error) = search.persistence_error { ", where forecasting no change has the error " (brief(error)) }
+            @else { ", with a standard error of about " (format!("{:.1}", 100.0 * search.sampling_error())) " points" }
+            ". Those " (unit.plural) " also picked \
             the front, so test the design that you choose on others."
         }
     }
@@ -96,6 +110,7 @@ fn largest_blocks(front: &[Point]) -> Vec<&str> {
 
 fn table(search: &Search) -> Markup {
     let is_fpga = search.front[0].luts.is_some();
+    let (unit, score) = (Unit::of(&search.base), search.front[0].score_figure());
     let named = largest_blocks(&search.front);
     let keys = || COLOURS.into_iter().zip(named.iter().copied().chain(["other blocks"]));
     let shares = |point: &Point| {
@@ -108,16 +123,19 @@ fn table(search: &Search) -> Markup {
         section {
             h2 { "The designs" }
             p {
-                "Smallest first. Accuracy is simulated, and the rest calculated; throughput is at "
-                (search.clock_mhz) " MHz. Parallelism is columns, matches and scores a cycle; the \
-                bus is bytes in and out a beat."
+                "Smallest first. The " (score.name()) " is simulated, and the rest calculated; throughput is at "
+                (search.clock_mhz) " MHz. Parallelism is "
+                @if unit == Unit::STEP { "columns and segments a cycle." }
+                @else { "columns, matches and scores a cycle; the bus is bytes in and out a beat." }
             }
             (legend(keys()))
             .scroll { table.front {
                 thead { tr {
-                    th { "Columns" } th { "Groups" } th { "Top columns" } th { "Parallelism" } th { "Bus" }
+                    @if unit == Unit::STEP { th { "Design" } th { "Input bits" } th { "Parallelism" } }
+                    @else { th { "Columns" } th { "Groups" } th { "Top columns" } th { "Parallelism" } th { "Bus" } }
                     @if is_fpga { th { "LUTs" } th { "Block RAMs" } } @else { th { "mm²" } }
-                    th { "KB" } th { "Cycles" } th { "Images/s" } th { "Accuracy" }
+                    th { "KB" } th { "Cycles" } th { (unit.title) "/s" }
+                    th { @if score == Figure::Error { "Error" } @else { "Accuracy" } }
                     th.wide.text { "Share by block" }
                 } }
                 tbody {
@@ -131,7 +149,16 @@ fn table(search: &Search) -> Markup {
 }
 
 fn keys_of(point: &Point) -> Markup {
-    let config = point.config.zeta().expect("a search is of zeta cores");
+    let config = match &point.config {
+        Config::Zeta(config) => config,
+        Config::Cla(config) => {
+            let layer = &config.layers[0];
+            return html! {
+                td { (point.name) } td { (config.input_bits()) }
+                td { (layer.pooler.parallel_columns) " / " (layer.memory.parallel_segments) }
+            };
+        }
+    };
     let (capacity, width) = (Capacity::of(config), Parallelism::of(config));
     html! {
         td { (capacity.columns) } td { (capacity.groups) } td { (capacity.top_columns) }
@@ -150,6 +177,6 @@ fn figures(point: &Point) -> Markup {
         td { (format!("{:.1}", point.memory_bits as f64 / 8192.0)) }
         td { (format!("{:.1}", point.cycles_per_inference)) }
         td { (count(point.inferences_per_second)) }
-        td { (Figure::Accuracy.show(point.accuracy)) }
+        td { (point.score_figure().show(point.error.unwrap_or(point.accuracy))) }
     }
 }

@@ -98,10 +98,10 @@ pub fn stream_page(
 
 /// The front of a search, or the limits that left it empty.
 pub fn search_page(search: &Search) -> String {
-    let base = search.base.zeta().expect("a search is of zeta cores");
+    let base = &search.base;
     let body = html! {
         (front::sections(search))
         (listing("Starting config", &search.base))
     };
-    page(&format!("Designs around {}", base.name), &base.description, body)
+    page(&format!("Designs around {}", base.name()), base.description(), body)
 }

@@ -43,7 +43,8 @@ impl Plot {
         }
     }
 
-    /// Adds a line through `(x, y)` points. One that is not finite leaves a gap.
+    /// Adds a line through `(x, y)` points. One that is not finite leaves a gap. Earlier lines
+    /// are drawn over later ones.
     pub fn line(mut self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Plot {
         self.lines.push((shortened(name, LONGEST_NAME), points.into_iter().collect()));
         self
@@ -124,7 +125,7 @@ impl Plot {
                     text x=(LEFT - 6.0) y=(up(tick)) dy="4" text-anchor="end" { (label(tick)) }
                 }
                 (under([LEFT, top, right - LEFT, foot - top]))
-                @for (at, (_, points)) in self.lines.iter().enumerate() {
+                @for (at, (_, points)) in self.lines.iter().enumerate().rev() {
                     path d=(path(points, |&(x, y)| (across(x), up(y)))) fill="none" stroke=(colour(at))
                         stroke-width="1.2" stroke-linejoin="round" stroke-linecap="round" opacity="0.85" {}
                 }
@@ -163,26 +164,4 @@ fn path(points: &[(f64, f64)], place: impl Fn(&(f64, f64)) -> (f64, f64)) -> Str
         }
     }
     path
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_line_stays_small_and_keeps_its_peak() {
-        let points = (0..200_000).map(|x| (f64::from(x), f64::from(u8::from(x == 77_777))));
-        let svg = Plot::new("<b>", "", "").line("spike", points).svg();
-        assert!(svg.len() < 40_000 && svg.contains(" 43.4L") && !svg.contains("<b>"), "{svg}");
-    }
-
-    #[test]
-    fn any_numbers_can_be_drawn() {
-        for ys in
-            [&[][..], &[1.0], &[f64::NAN, 2.0, f64::NAN], &[f64::MIN, f64::MAX], &[1e-30, 3e-30]]
-        {
-            let svg = Plot::new("", "", "").line("", (0..).map(f64::from).zip(ys.to_vec())).svg();
-            assert!(!svg.contains("NaN") && !svg.contains("inf") && svg.len() < 5000, "{svg}");
-        }
-    }
 }

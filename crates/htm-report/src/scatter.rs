@@ -1,5 +1,6 @@
 //! A scatter plot whose dots are coloured by a third figure.
 
+use htm_eval::stream::brief;
 use maud::{Markup, html};
 
 use crate::page::{count, short};
@@ -119,9 +120,9 @@ pub fn scatter(x: &Axis, y: &Axis, colour: &Axis, dots: &[(&str, String)]) -> Ma
                 }
             }
             figcaption {
-                (colour.title) ": " (label(short(lowest)))
+                (colour.title) ": " (brief(lowest))
                 i.ramp style={ "background:linear-gradient(90deg," (RAMP.join(",")) ")" } {}
-                (label(short(highest)))
+                (brief(highest))
             }
         }
     }

@@ -133,3 +133,20 @@ fn a_search_page_has_a_row_and_two_dots_for_each_design() {
         assert_eq!(page.matches("<circle").count(), 2 * points);
     }
 }
+
+#[test]
+fn a_long_line_stays_small_and_keeps_its_peak() {
+    let points = (0..200_000).map(|x| (f64::from(x), f64::from(u8::from(x == 77_777))));
+    let svg = htm_report::Plot::new("<b>", "", "").line("spike", points).svg();
+    assert!(svg.len() < 40_000 && svg.contains(" 43.4L") && !svg.contains("<b>"), "{svg}");
+}
+
+#[test]
+fn any_numbers_can_be_drawn() {
+    for ys in [&[][..], &[1.0], &[f64::NAN, 2.0, f64::NAN], &[f64::MIN, f64::MAX], &[1e-30, 3e-30]]
+    {
+        let svg =
+            htm_report::Plot::new("", "", "").line("", (0..).map(f64::from).zip(ys.to_vec())).svg();
+        assert!(!svg.contains("NaN") && !svg.contains("inf") && svg.len() < 5000, "{svg}");
+    }
+}

@@ -26,6 +26,7 @@ mod signal;
 mod span;
 mod step;
 mod trace;
+mod words;
 
 pub use alarms::{Alarms, HoldOff};
 pub use errors::Errors;

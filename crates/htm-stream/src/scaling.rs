@@ -3,17 +3,17 @@
 use anyhow::{Context, Result, bail, ensure};
 use htm_config::ClaConfig;
 use htm_config::cla::{Field, FieldKind};
-use htm_data::series::{Bookmark, Calendar, Cell, Kind, Order, Request, Row, Time, Wanted};
+use htm_data::series::{Bookmark, Calendar, Cell, Kind, Order, Request, Row, Wanted};
 use htm_model::ModelFile;
 use htm_model::cla::{Input, Output, Value};
 use serde::{Deserialize, Serialize};
 
+use crate::words::{bits, index, time_word};
 use crate::{Alarms, Note, Span, Step};
 
 /// The name of a first field that the config leaves unnamed. Any lone column will do for it.
 const VALUE: &str = "value";
 const LABEL: &str = "label";
-const LONGEST_NAME: usize = 200;
 
 /// All that a host has to know and remember to feed a core.
 #[derive(Clone, Debug, PartialEq)]
@@ -239,6 +239,7 @@ impl Scaling {
             Order::Forward => Vec::new(),
             Order::Repeated => vec![Note::Repeated],
             Order::Backward => vec![Note::Backward],
+            Order::Undated => vec![Note::Undated],
         };
         let values = (0..self.places.len()).map(|field| self.value(field, row, &mut notes));
         let values = values.collect::<Result<_>>()?;
@@ -294,39 +295,4 @@ impl Scaling {
             }
         })
     }
-}
-
-fn time_word(field: &Field, time: Time) -> u16 {
-    let (second, day) = (time.second_of_week(), Time::DAY);
-    let (phase, period) = match field.kind {
-        FieldKind::TimeOfDay => (second % day, day),
-        FieldKind::Weekday => (second / day, 7),
-        _ => (second, 7 * day),
-    };
-    // Rounded up, so that the start of a bucket is in that bucket.
-    ((phase as u64) << 16).div_ceil(period as u64).min(65_535) as u16
-}
-
-/// Names are numbered as they first appear, while there is room.
-fn index(
-    names: &mut Vec<String>,
-    name: &str,
-    room: usize,
-    notes: &mut Vec<Note>,
-) -> Result<Option<u16>> {
-    ensure!(name.len() <= LONGEST_NAME, "a category or label is at most {LONGEST_NAME} bytes");
-    let at = names.iter().position(|own| own == name).unwrap_or(names.len());
-    if at >= room {
-        notes.push(Note::Unknown);
-    } else if at == names.len() {
-        names.push(name.to_owned());
-    }
-    Ok((at < room).then_some(at as u16))
-}
-
-fn bits(text: &str, count: usize) -> Result<Vec<bool>> {
-    let digits = text.chars().filter(|&c| !" ,[]".contains(c)).map(|c| c.to_digit(2));
-    let bits = digits.map(|digit| Some(digit? == 1)).collect::<Option<Vec<_>>>();
-    let bits = bits.filter(|bits| bits.len() == count);
-    bits.with_context(|| format!("a field of bits needs {count} digits in one column, each 0 or 1"))
 }

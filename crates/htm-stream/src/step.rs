@@ -18,6 +18,8 @@ pub enum Note {
     Repeated,
     /// The timestamp is earlier than that of the row before.
     Backward,
+    /// The series has timestamps, and this row has none.
+    Undated,
 }
 
 impl Note {
@@ -29,6 +31,7 @@ impl Note {
             Note::Unknown => "unknown",
             Note::Repeated => "repeated",
             Note::Backward => "backward",
+            Note::Undated => "undated",
         }
     }
 
@@ -40,6 +43,7 @@ impl Note {
             Note::Unknown => "a category or label that the config has no room for",
             Note::Repeated => "a repeated timestamp, taken as the next step",
             Note::Backward => "a timestamp that goes back, taken as the next step",
+            Note::Undated => "no timestamp, so the fields of time stayed empty",
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::zeta::keys::is_default;
 pub struct Field {
     /// The data that the field takes.
     pub kind: FieldKind,
-    /// The name of its column in the data. Without one, the next column of its kind is taken.
+    /// The name of its column in the data. Without one, it takes the column of its kind that is left.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "String")]
     pub column: Option<String>,

@@ -106,8 +106,10 @@ impl Lines {
         loop {
             self.number += 1;
             self.read_line().with_context(|| format!("line {}", self.number))?;
+            // pandas writes this for a missing value in a series of one column.
+            let is_gap = self.is_endless && self.text == b"\"\"";
             // Ctrl-Z ends some DOS files.
-            if self.text.iter().any(|byte| !b" \t,;|\"\x1a".contains(byte)) {
+            if is_gap || self.text.iter().any(|byte| !b" \t,;|\"\x1a".contains(byte)) {
                 return Ok(true);
             }
             if self.ending.is_none() {

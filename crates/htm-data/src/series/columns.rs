@@ -23,6 +23,9 @@ const TIME_NAMES: [&str; 12] = [
     "dttm",
 ];
 const INDEX_NAMES: [&str; 7] = ["", "unnamed0", "index", "id", "row", "step", "no"];
+/// These count the rows, unless the file has nothing else.
+const COUNTER_NAMES: [&str; 9] =
+    ["year", "month", "week", "day", "hour", "minute", "second", "seconds", "sample"];
 
 /// The column of an optional field that the file lacks.
 pub(super) const ABSENT: usize = usize::MAX;
@@ -124,11 +127,15 @@ impl Columns {
             width > request.fields.len()
                 && matches!(text.iter().take_while(|b| b.is_ascii_digit()).count(), 10 | 13)
         };
+        let may_be_time = |column: usize| match header.names.get(column) {
+            Some(name) => ["time", "date", "epoch"].iter().any(|word| folded(name).contains(word)),
+            None => column == 0,
+        };
         let time = (take(&|column| Some(column) == stated).or(stated))
             .or_else(|| take(&|column| has_time_name(column) && is_date(cell(row, column))))
             .or_else(|| take(&|column| is_date(cell(row, column))))
             .or_else(|| take(&|column| has_time_name(column) && !is_time_of_day(cell(row, column))))
-            .or_else(|| take(&|column| header.names.is_empty() && column == 0 && is_epoch(column)));
+            .or_else(|| take(&|column| may_be_time(column) && is_epoch(column)));
         let is_whole = time.is_some_and(|time| cell(row, time).contains(&b':'));
         let time_of_day = take(&|column| !is_whole && is_time_of_day(cell(row, column)));
         let reset = take(&|column| Some(column) == header.flagged("R"))
@@ -139,6 +146,12 @@ impl Columns {
             header.names.is_empty() && column < row.iter().take_while(|c| c.is_empty()).count()
         };
         free.retain(|&column| !header.is_among(column, &INDEX_NAMES) && !is_margin(column));
+        let is_measured = |&column: &usize| !header.is_among(column, &COUNTER_NAMES);
+        if free.iter().copied().filter(is_measured).count()
+            >= named.iter().filter(|c| c.is_none()).count()
+        {
+            free.retain(is_measured);
+        }
         let fields = match_the_rest(named, free, header, row, request)?;
         Ok(Columns { width, time, time_of_day, reset, sequence, fields })
     }

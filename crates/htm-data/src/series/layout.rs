@@ -114,7 +114,8 @@ fn split(line: &[u8], separator: Separator) -> Fields {
 }
 
 fn texts(line: &[u8], separator: Separator) -> Vec<String> {
-    let fields = split(line.strip_prefix(b"#").unwrap_or(line), separator);
+    let fields =
+        split(line.strip_prefix(b"#").filter(|_| is_comment(line)).unwrap_or(line), separator);
     fields.iter().map(|name| String::from_utf8_lossy(name).trim().to_owned()).collect()
 }
 
@@ -130,8 +131,25 @@ fn is_data(field: &[u8]) -> bool {
     is_number(field) || is_time(field)
 }
 
+/// Such as `#N/A`, a missing value is no comment.
+pub(super) fn is_comment(line: &[u8]) -> bool {
+    let first = line.split(|byte| b",;|\t ".contains(byte)).next().unwrap_or_default();
+    (line.starts_with(b"#") && !is_missing(first)) || line.starts_with(b"```")
+}
+
+/// A row of units may be only dashes.
+fn is_dashes(row: &Fields) -> bool {
+    row.iter().flatten().all(|&byte| byte == b'-')
+}
+
 fn are_all(names: &[String], words: &[&str]) -> bool {
     names.iter().all(|name| words.contains(&name.to_lowercase().as_str()))
+}
+
+/// NuPIC's second row. A column that was added later may have no type.
+fn are_types(names: &[String]) -> bool {
+    let types = names.iter().filter(|name| NUPIC_TYPES.contains(&name.to_lowercase().as_str()));
+    types.count() >= names.len().clamp(1, 2)
 }
 
 impl Guess {
@@ -145,16 +163,25 @@ impl Guess {
             NO_SEPARATOR => {
                 !line.contains(&b' ') || row.iter().all(is_value) || header.names.len() == 1
             }
+            // Where another separator sets off a timestamp, spaces are within the fields.
+            Separator::Spaces
+                if SEPARATORS[..4].iter().any(|&other| {
+                    let fields = split(line, other);
+                    fields.len() > 1 && fields.iter().any(is_time)
+                }) =>
+            {
+                false
+            }
             _ => row.len().max(header.names.len()) > 1,
         };
-        if !is_divided || line.starts_with(b"#") {
+        if !is_divided || is_comment(line) {
             return Ok(None);
         }
 
         let header_start = start.saturating_sub(1);
         let below = |at: usize| head.get(at).map(|(_, line)| texts(line, separator));
         let has_names = !header.names.is_empty();
-        let is_nupic = has_names && below(start).is_some_and(|types| are_all(&types, &NUPIC_TYPES));
+        let is_nupic = has_names && below(start).is_some_and(|types| are_types(&types));
         if is_nupic {
             start += 1;
             // Without flags, the third row is empty and was passed over.
@@ -167,7 +194,8 @@ impl Guess {
         let is_familiar = header.familiar_names(request) > 0;
         let is_plain = row.iter().all(|field| is_value(field) || is_time(field));
         let wants_numbers = request.fields.iter().any(|field| field.kind == Kind::Number);
-        let may_be_row = row.iter().any(is_data) || (is_familiar && (is_plain || !wants_numbers));
+        let is_gap = is_plain && !is_dashes(&row);
+        let may_be_row = row.iter().any(is_data) || (is_familiar && (is_gap || !wants_numbers));
         let is_prose = separator == Separator::Spaces && !is_plain && !is_familiar;
         if start > above.len() || !may_be_row || is_prose {
             return Ok(None);
@@ -176,12 +204,17 @@ impl Guess {
         let columns = Columns::new(&header, &row, request)?;
         // A row of units is part of the header. A spoilt row is not, and will be reported.
         let is_row = |(_, line): &Line| match columns.time {
-            _ if has_names => !wants_numbers || split(line, separator).iter().any(is_data),
+            _ if has_names => {
+                let row = split(line, separator);
+                !wants_numbers
+                    || row.iter().any(is_data)
+                    || (row.iter().all(is_missing) && (row.len() == 0 || !is_dashes(&row)))
+            }
             Some(time) => {
                 is_date(cell(&split(line, separator), time))
                     && split(line, separator).len() == row.len()
             }
-            None => false,
+            None => split(line, separator).iter().all(is_missing),
         };
         let first_row = match has_names {
             true => start + above[start..].iter().take_while(|line| !is_row(line)).count(),
@@ -193,7 +226,7 @@ impl Guess {
             is_nupic,
             columns,
             header_lines: header_lines
-                .filter(|_| has_names)
+                .filter(|(_, line)| has_names && split(line, separator).len() > 0)
                 .map(|(_, line)| line.clone())
                 .collect(),
             rows: head[first_row..].iter().cloned().collect(),
@@ -213,7 +246,7 @@ fn find_header(
 ) -> Option<(usize, Header)> {
     let headers = above.iter().enumerate().filter_map(|(at, (_, line))| {
         let names = texts(line, separator);
-        let is_nupic = are_all(&names, &NUPIC_TYPES) || are_all(&names, &NUPIC_FLAGS);
+        let is_nupic = are_types(&names) || are_all(&names, &NUPIC_FLAGS);
         // pandas names columns 0, 1, 2 and so on.
         let counts = names
             .iter()
@@ -221,11 +254,13 @@ fn find_header(
             .zip(0..)
             .all(|(name, n)| *name == n.to_string());
         let has_data = names.iter().any(|name| is_time(name.as_bytes()))
+            || names.iter().all(|name| is_missing(name.as_bytes()))
             || (!counts && names.iter().any(|name| is_number(name.as_bytes())));
         let header = Header { names, flags: Vec::new() };
         let familiar = header.familiar_names(request);
         let is_wide_enough = header.names.len() >= row.len();
-        let is_below_names = at > 0 && is_nupic;
+        let is_below_types = at > 1 && are_types(&texts(&above[at - 1].1, separator));
+        let is_below_names = (at > 0 && is_nupic) || is_below_types;
         (is_wide_enough && !is_below_names && (!has_data || familiar > 1))
             .then_some((familiar, at, header))
     });

@@ -70,6 +70,8 @@ pub enum Order {
     Repeated,
     /// Earlier.
     Backward,
+    /// The column of the timestamps is empty here.
+    Undated,
 }
 
 /// One row of a series.

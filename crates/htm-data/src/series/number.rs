@@ -8,13 +8,15 @@ use crate::read::fields::quote;
 /// What people and programs write for a value that they lack.
 const MISSING: [&str; 14] =
     ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "-", "--", "?"];
+/// What a spreadsheet writes for a formula that has no value.
+const FAILED_FORMULAS: [&str; 6] = ["#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?"];
 /// Written around a number without changing it.
 const ORNAMENTS: [char; 7] = ['$', '€', '£', '¥', '%', ' ', '\u{a0}'];
 /// Never a decimal mark.
 const GROUP_MARKS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 pub(super) fn is_missing(field: &[u8]) -> bool {
-    MISSING.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(field))
+    MISSING.iter().chain(&FAILED_FORMULAS).any(|word| word.as_bytes().eq_ignore_ascii_case(field))
 }
 
 pub(super) fn is_number(field: &[u8]) -> bool {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::clock::Clock;
 use super::columns::cell;
-use super::layout::Layout;
+use super::layout::{Layout, is_comment};
 use super::number::{Numbers, is_missing};
 use super::{Bookmark, Cell, Dates, Kind, Order, Request, Row};
 use crate::read::fields::{Fields, Separator, quote};
@@ -128,7 +128,8 @@ impl Reader {
             columns.fields.iter().zip(&self.kinds).any(|(&at, &kind)| at == 0 && kind == Kind::Text)
         };
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-        (line.starts_with(b"#") && !line.starts_with(b"#N/A") && !starts_with_text())
+        (line == b"\"\"" && columns.width > 1)
+            || (is_comment(line) && !starts_with_text())
             || (self.layout.header_lines.iter().any(|header| header == line)
                 && (columns.width > 1 || !starts_with_text()))
     }
@@ -184,6 +185,9 @@ impl Reader {
         }
         (row.time, row.order) = (None, Order::Forward);
         if is_missing(row.timestamp.as_bytes()) {
+            if columns.time.or(columns.time_of_day).is_some() {
+                row.order = Order::Undated;
+            }
             return Ok(());
         }
         if columns.time.is_none() {

@@ -62,6 +62,11 @@ fn every_layout_reads_like_the_clean_file() {
         format!("Taxi rides\n{body}"),
         format!("Exported 2024-03-01\nStation,Berlin\nYear,2024\n\n{CLEAN}"),
         format!("# made by hand\n{CLEAN}# the end\n{}", "timestamp,value\n"),
+        format!("```csv\n{CLEAN}```\n"),
+        format!("timestamp,value\n,-\n{body}"),
+        format!("Pickup time,riders\n,-\n{body}"),
+        "Logged time,kw\n1405292400,1.5\n1405296000,-1234.25".to_owned(),
+        format!("timestamp,kw,note\ndatetime,float,ok\nT,,ok\n{}", body.replace('\n', ",ok\n")),
         format!("Zeit,Leistung\n-,kW\n{body}"),
         format!("timestamp,kw\ndatetime,float\nT,\n{body}"),
         format!("timestamp,kw\ndatetime,float\n,\n{body}"),
@@ -137,6 +142,7 @@ fn a_number_in_doubt_is_settled_by_the_others_or_asked_about() {
     assert_refused(piped("id,value\n1,\"1,234\"", &request), "--decimal");
     assert_eq!(values(piped("value\n1.234\n", &request)), [Cell::Number(1.234)]);
     assert_eq!(values(piped("value\n1,5\n2", &request)), [1.5, 2.0].map(Cell::Number));
+    assert_eq!(values(piped("year,sunspots\n1700,5", &request)), [Cell::Number(5.0)]);
     assert_eq!(values(piped("1.5\n2", &request)), [1.5, 2.0].map(Cell::Number));
 }
 
@@ -148,7 +154,18 @@ fn missing_values_and_odd_timestamps_are_rows() {
     assert!(rows.iter().all(|row| row.cells == [Cell::Missing]) && rows[3].time.is_none());
     use Order::*;
     let orders: Vec<_> = rows.iter().map(|row| row.order).collect();
-    assert_eq!(orders, [Forward, Forward, Repeated, Forward, Backward, Forward]);
+    assert_eq!(orders, [Forward, Forward, Repeated, Undated, Backward, Forward]);
+}
+
+#[test]
+fn a_missing_value_is_neither_a_unit_nor_a_comment() {
+    let expected = [Cell::Missing, Cell::Number(5.0), Cell::Missing, Cell::Number(6.0)];
+    for header in ["", "kw\n", "value\n", "kw\nfloat\n\"\"\n"] {
+        for gap in ["NA", "#N/A", "#DIV/0!", "\"\""] {
+            let text = format!("{header}{gap}\n5\n{gap}\n6\n");
+            assert_eq!(values(piped(&text, &request(Calendar::Order))), expected, "{text}");
+        }
+    }
 }
 
 #[test]
@@ -173,6 +190,7 @@ fn faults_name_their_line_and_remedy() {
     let cases = [
         (CLEAN.replace("1.5", "abc"), "line 2: column \"value\": \"abc\" is not a number"),
         (CLEAN.replace("timestamp,value\n", "").replace("1.5", "abc"), "line 1"),
+        (CLEAN.replace("timestamp,value", "Read at,kw").replace("1.5", "about 2"), "line 2"),
         (CLEAN.replace("-1234.25", "1,5"), "line 3: the row has 3 fields"),
         (CLEAN.replace("-1234.25", "\"1"), "line 3: a quote"),
         (format!("{CLEAN}Total,7"), "line 4: \"Total\" is not a timestamp"),

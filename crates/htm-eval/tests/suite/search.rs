@@ -64,7 +64,7 @@ fn assert_is_front_of(search: &Search, points: &[Point]) {
 }
 
 fn hardware(limits: Limits) -> Goals {
-    Goals { limits, accuracy: None }
+    Goals { limits, ..Goals::default() }
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn an_impossible_pair_is_skipped_and_an_impossible_size_refused() {
         anyhow::Ok(candidates.iter().map(|c| c.capacity).collect::<BTreeSet<Capacity>>().len())
     };
     assert_eq!(capacities(&[5, 24], &[3, 12]).unwrap(), 3);
-    for columns in [&[24, 5000][..], &[0], &[usize::MAX], &[]] {
+    for columns in [&[24, 50_000][..], &[0], &[usize::MAX], &[]] {
         assert!(capacities(columns, &[3]).is_err(), "{columns:?}");
     }
 }

@@ -285,16 +285,19 @@ pub struct ValidationArgs {
 impl ValidationArgs {
     /// The images to train on and to score on: the same that `train --holdout` takes.
     pub fn load(self, config: &ZetaConfig) -> Result<(Dataset, Dataset)> {
-        let args = TrainingArgs {
+        let sets = self.into_training().load(config)?;
+        Ok((sets.train, sets.test.expect("a holdout makes a test set")))
+    }
+
+    pub fn into_training(self) -> TrainingArgs {
+        TrainingArgs {
             source: self.source,
             holdout: Some(self.holdout),
             test: None,
             test_label_column: None,
             test_label_offset: None,
             test_pixel_range: None,
-        };
-        let sets = args.load(config)?;
-        Ok((sets.train, sets.test.expect("a holdout makes a test set")))
+        }
     }
 }
 

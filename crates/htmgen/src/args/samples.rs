@@ -8,7 +8,7 @@ use htm_config::ClaConfig;
 use htm_config::cla::FieldKind;
 use htm_data::series::Cell;
 use htm_data::{Dataset, PixelRange, shuffled_order};
-use htm_eval::stream::{Feed, Scaling, Step};
+use htm_eval::stream::{Feed, Scaling, Span, Step};
 use htm_model::cla::{Input, Value};
 use htm_model::{ModelFile, Table};
 
@@ -21,6 +21,8 @@ pub struct Samples {
     pub test: Option<Vec<Step>>,
     /// The training data in a few words.
     pub source: String,
+    /// The range of the first field.
+    pub span: Span,
     /// The model, but for its tables.
     blank: ModelFile,
 }
@@ -131,6 +133,7 @@ impl TrainingArgs {
                 train: steps_of(&sets.train, 0.., reset),
                 test: sets.test.map(|test| steps_of(&test, 0.., reset)),
                 source: if sets.built_in { "built-in odours" } else { "vectors of bits" }.into(),
+                span: scaling.span(),
                 blank: ModelFile {
                     pixel_range: (!sets.built_in).then_some((lo, hi)),
                     ..scaling.save(Vec::new())
@@ -151,7 +154,13 @@ impl TrainingArgs {
             }
             (None, None) => None,
         };
-        Ok(Samples { train, test, source: words, blank: scaling.save(Vec::new()) })
+        Ok(Samples {
+            train,
+            test,
+            source: words,
+            span: scaling.span(),
+            blank: scaling.save(Vec::new()),
+        })
     }
 }
 

@@ -74,7 +74,7 @@ fn unmet_limits_exit_1_and_bad_ones_2() {
     folder.refuses(&format!("{SEARCH} --max-luts 10"), "does not count LUTs");
     folder.refuses(&format!("{SEARCH} --min-accuracy 97"), "97%");
     folder.refuses(&format!("{SEARCH} --test images.csv"), "--test");
-    folder.refuses("explore tiny --columns 32,5000", "5000");
+    folder.refuses("explore tiny --columns 32,50000", "50000");
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn odd_rows_are_steps_with_a_note() {
     let text = "t,v\n2024-01-01,\n2024-01-02,5\n2024-01-02,NaN\n2024-01-01,1e308\n,-1e308\n";
     folder.write("odd.csv", text);
     let rows = folder.text("stream cla-small --data odd.csv");
-    assert_eq!(column(&rows, 7), ["missing", "", "missing repeated", "backward", ""]);
+    assert_eq!(column(&rows, 7), ["missing", "", "missing repeated", "backward", "undated"]);
     for cell in [3, 4].into_iter().flat_map(|at| column(&rows, at)) {
         assert!(cell.parse::<f64>().unwrap().is_finite());
     }
@@ -171,4 +171,66 @@ fn nab_scores_a_corpus_and_its_own_result_files_alike() {
     folder.write("nab/labels/combined_windows.json", r#"{"../data/made/saw.csv": []}"#);
     folder.refuses("nab nab", "no file below data/");
     folder.refuses("nab results", "has no labels/combined_windows.json");
+}
+
+#[test]
+fn a_config_and_a_model_are_drawn_with_users_text_kept_as_text() {
+    let folder = Folder::new();
+    folder.write("my.csv", format!("when,<script>\n{}", hours(0..600)));
+    assert_eq!(folder.json("report cla-small --data my.csv --out run.html")["steps"], 600);
+    let page = folder.read("run.html");
+    for part in
+        ["&lt;script&gt;", "Series, predictions and alarms", "Active columns", "Area by block"]
+    {
+        assert!(page.contains(part), "{part}");
+    }
+    assert!(!page.contains("<script") && !page.contains("NaN"));
+    folder.text("train cla-small --data my.csv --out model");
+    folder.text("report model --out run.html");
+    let page = folder.read("run.html");
+    assert!(
+        page.contains("After 600 steps") && page.contains("10..90") && !page.contains("The run")
+    );
+}
+
+#[test]
+fn a_swarm_finds_configs_whose_error_stream_gives_again() {
+    let folder = meter();
+    let slow = "cla-small --set predictor.column_shift=14 --set predictor.cell_shift=14";
+    let line = format!("explore {slow} --data my.csv --holdout 0.5 --trials 10 --max-memory 40KB");
+    let search = folder.json(&format!("{line} --out found --report front.html"));
+    let alone = folder.command(&format!("{line} --json")).env("RAYON_NUM_THREADS", "1").output();
+    assert_eq!(stdout(&alone.unwrap(), 0), folder.read("found/search.json"));
+    let errors = search["front"].as_array().unwrap().iter().map(|point| {
+        assert!(point["memory_bits"].as_u64().unwrap() <= 40 * 8192);
+        (point["error"].as_f64().unwrap(), point["name"].as_str().unwrap())
+    });
+    let (error, name) = errors.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+    let error_of = |config: &str| {
+        let run = folder.json(&format!("stream {config} --data my.csv --out rows.csv"));
+        run["errors"][0]["mean_absolute"].as_f64().unwrap()
+    };
+    assert_eq!(error_of(&format!("found/{name}.json")), error);
+    assert!(error < error_of(slow));
+    folder.text("report found --out again.html");
+    assert_eq!(folder.read("again.html"), folder.read("front.html"));
+
+    let few = "explore cla-small --limit 200 --try fields.0.buckets=16,32";
+    let missed = stdout(&folder.command(&format!("{few} --max-error 0")).output().unwrap(), 1);
+    assert!(missed.contains("2 configs") && missed.contains("at most 0 of error"), "{missed}");
+    folder.refuses("explore cla-small --try fields.0.bukets=16", "bukets");
+    folder.refuses("explore cla-small --try predictor.horizons=[2]", "all designs share");
+    folder.refuses("explore cla-small --min-accuracy 90%", "--max-error");
+}
+
+#[test]
+fn the_rtl_gives_the_models_rows_and_goes_on_from_its_state() {
+    let folder = meter();
+    let whole = folder.text("stream cla-small --data my.csv --limit 120 --save whole");
+    let first = folder.text("stream cla-small --data my.csv --limit 60 --save half");
+    let rest = "stream --resume half --data my.csv --skip 60 --limit 60 --save resumed";
+    let result = folder.json(&format!("{rest} --engine sim --out rest.csv"));
+    assert_eq!(first + folder.read("rest.csv").split_once('\n').unwrap().1, whole);
+    assert_eq!(folder.bytes("resumed"), folder.bytes("whole"));
+    assert!(result["cycles"].as_u64().unwrap() > 60 * 100);
 }

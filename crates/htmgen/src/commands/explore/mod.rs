@@ -8,8 +8,8 @@ use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use htm_budget::parse_count;
-use htm_config::ZetaConfig;
-use htm_eval::{Explorer, Goals, Space};
+use htm_config::{Config, ZetaConfig};
+use htm_eval::{Explorer, Goals, Knob, Space, Swarm, Trial, with_time_fields};
 
 use self::folder::Folder;
 use crate::args::{ConfigArgs, LimitArgs, TechArgs, ValidationArgs, file_path};
@@ -32,6 +32,8 @@ pub struct Args {
     #[command(flatten)]
     sizes: SizeArgs,
     #[command(flatten)]
+    swarm: SwarmArgs,
+    #[command(flatten)]
     goals: GoalArgs,
     #[command(flatten)]
     data: ValidationArgs,
@@ -51,7 +53,30 @@ struct SizeArgs {
     top_columns: Option<Vec<usize>>,
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "The swarm, for a cla core")]
+struct SwarmArgs {
+    /// Try these values, as in fields.0.buckets=32,64, and turn only such keys; may be repeated
+    #[arg(long = "try", value_name = "KEY=LIST")]
+    knobs: Vec<Knob>,
+    /// The most designs to try [default: 96]
+    #[arg(long, value_name = "N")]
+    trials: Option<usize>,
+}
+
 impl SizeArgs {
+    /// The columns that a swarm is to try.
+    fn knob(self) -> Result<Option<Knob>> {
+        ensure!(
+            self.groups.or(self.top_columns).is_none(),
+            "--groups and --top-columns are for zeta cores"
+        );
+        let values = |columns: Vec<usize>| columns.into_iter().map(Into::into).collect();
+        Ok(self
+            .columns
+            .map(|columns| Knob { key: "layers.0.pooler.columns".into(), values: values(columns) }))
+    }
+
     fn get(self, config: &ZetaConfig) -> Space {
         let around = Space::around(config);
         Space {
@@ -66,12 +91,15 @@ impl SizeArgs {
 struct GoalArgs {
     #[command(flatten)]
     limits: LimitArgs,
-    /// Images a second, at --clock-mhz
+    /// Images or steps a second, at --clock-mhz
     #[arg(long, value_name = "N", value_parser = parse_count)]
     min_throughput: Option<f64>,
     /// On the validation images, as in 0.97 or 97%
     #[arg(long, value_name = "SHARE", value_parser = parse_share)]
     min_accuracy: Option<f64>,
+    /// A predictor's mean absolute error on the validation rows
+    #[arg(long, value_name = "ERROR", value_parser = parse_count)]
+    max_error: Option<f64>,
 }
 
 impl GoalArgs {
@@ -81,7 +109,7 @@ impl GoalArgs {
             self.min_throughput.filter(|&rate| rate > 0.0).map(|rate| clock_mhz * 1e6 / rate);
         limits.cycles_per_inference =
             limits.cycles_per_inference.into_iter().chain(pace).reduce(f64::min);
-        Goals { limits, accuracy: self.min_accuracy }
+        Goals { limits, accuracy: self.min_accuracy, error: self.max_error }
     }
 }
 
@@ -97,17 +125,37 @@ fn parse_share(text: &str) -> Result<f64> {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let (config, (tech, options)) = (args.config.load()?, args.tech.load()?);
-    let zeta = config.zeta()?;
-    let (space, goals) = (args.sizes.get(zeta), args.goals.get(options.clock_mhz));
-    let explorer = Explorer::new(&config, &space, &tech, options, goals)?;
-    let (train, validation) = args.data.load(zeta)?;
-    let folder = args.out.map(|path| Folder::claim(path, explorer.candidates())).transpose()?;
-    let report = args.report.map(|path| OutputFile::claim(&path, Kind::Report)).transpose()?;
-
+    let goals = args.goals.get(options.clock_mhz);
+    // The report may be in the folder, which is made first.
+    let claim = |candidates| {
+        let folder = args.out.map(|path| Folder::claim(path, candidates)).transpose()?;
+        let report = args.report.map(|path| OutputFile::claim(&path, Kind::Report)).transpose()?;
+        anyhow::Ok((folder, report))
+    };
     let meter = Mutex::new(Meter::counting());
-    let search = explorer.run(&train, &validation, &|stage, done, total| {
+    let progress = |stage: &str, done, total| {
         meter.lock().expect("a meter does not panic").show(stage, done, total);
-    })?;
+    };
+    let SwarmArgs { knobs, trials } = args.swarm;
+    let explorer;
+    let ((folder, report), search) = match &config {
+        Config::Zeta(zeta) => {
+            ensure!(knobs.is_empty() && trials.is_none(), "--try and --trials are for cla cores");
+            explorer = Explorer::new(&config, &args.sizes.get(zeta), &tech, options, goals)?;
+            let (train, validation) = args.data.load(zeta)?;
+            (claim(explorer.candidates())?, explorer.run(&train, &validation, &progress)?)
+        }
+        Config::Cla(cla) => {
+            let (mut swarm, data) =
+                (Swarm::new(&config, &tech, options, goals)?, args.data.into_training());
+            swarm.knobs = knobs.into_iter().chain(args.sizes.knob()?).collect();
+            (swarm.trials, swarm.seed) = (trials.unwrap_or(swarm.trials), data.seed());
+            let samples = data.samples(&with_time_fields(cla))?;
+            let validation = samples.test.as_deref().unwrap_or_default();
+            let trial = Trial { training: &samples.train, validation, span: samples.span };
+            (claim(&[])?, swarm.run(trial, &progress)?)
+        }
+    };
     drop(meter);
 
     let mut outcome = Outcome::default();

@@ -1,16 +1,19 @@
 //! A search as text.
 
-use htm_eval::{Figure, Point, Search};
+use htm_eval::stream::brief;
+use htm_eval::{Point, Search, Unit};
 
 use crate::output::{Outcome, table};
 
 pub fn report(search: &Search, outcome: &mut Outcome) {
     let Search { designs, tech, trained, training_images, validation_images, .. } = search;
+    let unit @ Unit { plural, .. } = Unit::of(&search.base);
     if let Some(first) = search.front.first() {
         let (size, memory) =
             if first.luts.is_some() { ("LUTs", "block RAMs") } else { ("mm2", "KB") };
+        let score = if first.error.is_some() { "error" } else { "accuracy %" };
         let heading =
-            ["design", size, memory, "cycles", "images/s", "accuracy %"].map(String::from);
+            ["design", size, memory, "cycles", &format!("{plural}/s"), score].map(String::from);
         let rows: Vec<_> = [heading].into_iter().chain(search.front.iter().map(row)).collect();
         outcome.line(table(&rows) + "\n");
     }
@@ -19,29 +22,33 @@ pub fn report(search: &Search, outcome: &mut Outcome) {
         format_args!("{designs} designs in {tech}, at {} MHz (calculated)", search.clock_mhz),
     );
     if *trained > 0 {
+        let settings = if unit == Unit::STEP { "configs" } else { "capacities" };
         let split =
-            format!("on {training_images} images, and scored on {validation_images} held out");
-        outcome.row("trained", format_args!("{trained} capacities {split} (simulated)"));
+            format!("on {training_images} {plural}, and scored on {validation_images} held out");
+        outcome.row("trained", format_args!("{trained} {settings} {split} (simulated)"));
     }
     if search.front.is_empty() {
         outcome.row("front", "empty: no design meets the limits");
     } else {
         let (front, within) = (search.front.len(), search.within_limits);
-        let error = format!(
-            "accuracy's standard error is about {:.1} points",
-            100.0 * search.sampling_error()
-        );
+        let error = match search.persistence_error {
+            Some(error) => format!("forecasting no change has the error {}", brief(error)),
+            None => format!(
+                "accuracy's standard error is about {:.1} points",
+                100.0 * search.sampling_error()
+            ),
+        };
         outcome.row("front", format_args!("{front} of the {within} within the limits; {error}"));
     }
     for miss in &search.misses {
         outcome.row("BINDS", miss);
-        if miss.limit.figure == Figure::CyclesPerInference {
+        if miss.limit.figure == unit.cycles() {
             let [reached, asked] =
                 [miss.nearest, miss.limit.limit].map(|cycles| search.clock_mhz * 1e6 / cycles);
             outcome.row(
                 "",
                 format_args!(
-                    "that is a throughput of {reached:.0} images a second, against {asked:.0}"
+                    "that is a throughput of {reached:.0} {plural} a second, against {asked:.0}"
                 ),
             );
         }
@@ -62,6 +69,6 @@ fn row(point: &Point) -> [String; 6] {
         memory,
         format!("{:.1}", point.cycles_per_inference),
         format!("{:.0}", point.inferences_per_second),
-        format!("{:.2}", 100.0 * point.accuracy),
+        point.error.map_or_else(|| format!("{:.2}", 100.0 * point.accuracy), brief),
     ]
 }
