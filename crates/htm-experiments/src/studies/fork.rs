@@ -17,7 +17,7 @@ A.####a
 B.####b";
 /// What [`tune`] finds.
 pub const TUNED: QSettings =
-    QSettings { alpha: 0.3, gamma: 1.0, epsilon: 0.1, initial: 0.1, step_cost: 0.04 };
+    QSettings { alpha: 0.3, gamma: 1.0, epsilon: 0.1, initial: 0.25, step_cost: 0.1 };
 const EPISODES: usize = 60;
 /// The last episodes, on which an agent is judged.
 pub const JUDGED: usize = 30;

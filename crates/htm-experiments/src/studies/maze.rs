@@ -11,8 +11,8 @@ use crate::{Findings, Options, Work};
 pub const MOST_STEPS: usize = 10_000;
 /// What [`tune`] finds.
 pub const TUNED: [QSettings; 2] = [
-    QSettings { alpha: 1.0, gamma: 0.99, epsilon: 0.0, initial: 0.25, step_cost: 0.04 },
-    QSettings { alpha: 1.0, gamma: 0.8, epsilon: 0.0, initial: 0.25, step_cost: 0.04 },
+    QSettings { alpha: 1.0, gamma: 0.6, epsilon: 0.0, initial: 0.1, step_cost: 0.01 },
+    QSettings { alpha: 1.0, gamma: 0.8, epsilon: 0.0, initial: 0.5, step_cost: 0.04 },
 ];
 /// The good episodes in a row that show mastery.
 const STREAK: usize = 3;
