@@ -76,6 +76,24 @@ check_memory() {
     expect "usps-small, KB of memory" '.[0].memory_bits / 8192' '. <= 35' "$work/budget"
 }
 
+check_streaming_core() {
+    local taxi=$data/nab/data/realKnownCause/nyc_taxi.csv
+    run budget estimate cla
+    expect "cla, KB of memory" '.[0].memory_bits / 8192' '. <= 128' "$work/budget"
+
+    # The model takes the first rows, so that the RTL is timed with a full pool.
+    run first stream cla --data "$taxi" --limit 8000 --out "$work/first.csv" --save "$work/cla.htm"
+    local engine
+    for engine in model sim; do
+        run "rest.$engine" stream cla --data "$taxi" --resume "$work/cla.htm" --skip 8000 \
+            --engine "$engine" --out "$work/rest.$engine.csv"
+    done
+    expect "cla in RTL, steps" '.[0].steps' '. == 2320' "$work/rest.sim"
+    expect "cla in RTL, cycles a step with learning on" '.[0].cycles_per_step' '. <= 1000' "$work/rest.sim"
+    cmp "$work/rest.model.csv" "$work/rest.sim.csv"
+    echo "ok     cla in RTL writes the same rows as the model"
+}
+
 check_verilog() {
     local presets preset top files
     presets=$("$HTMGEN" presets --json | jq --raw-output '.presets[].name')
@@ -104,6 +122,7 @@ check_cosim() {
 check_accuracy
 check_cycles
 check_memory
+check_streaming_core
 check_verilog
 check_cosim
 "$root/scripts/cla-results.sh" "${1:-.}" nab predictions odours memory || failures=$((failures + 1))

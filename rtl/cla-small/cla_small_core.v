@@ -591,7 +591,7 @@ module cla_small_core (
     .access_address_i            (axi_lite_access_address),
     .access_whole_i              (axi_lite_access_whole),
     .access_wdata_i              (axi_lite_access_wdata),
-    .id_i                        (32'hd78d3044),
+    .id_i                        (32'h65f16b1d),
     .command_phase_valid_o       (registers_command_phase_valid),
     .command_phase_done_i        (control_command_phase_done),
     .command_phase_error_i       (control_command_phase_error),
