@@ -156,7 +156,7 @@ PROOFS = [
         ("normalizer",),
         (
             Fault("odd_divisor", "normalizer", r"'d0, empty\}", "'d0, 1'b1}"),
-            Fault("wrong_scale", "normalizer", r"'d0\} - \{", "'d0} + {"),
+            Fault("wrong_scale", "normalizer", r"'b0\} - \{", "'b0} + {"),
         ),
         induction=3,
     ),
