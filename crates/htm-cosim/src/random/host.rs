@@ -47,6 +47,11 @@ pub(crate) trait Conduct: Family {
     /// Makes a fresh core learn something.
     fn train(host: &mut Host<Self>) -> Result<()>;
 
+    /// Checks what a core shows just after its first reset.
+    fn check_fresh(_host: &mut Host<Self>) -> Result<()> {
+        Ok(())
+    }
+
     /// Holds a core in any state to the cycles that its family declares.
     fn check_timing(_host: &mut Host<Self>) -> Result<()> {
         Ok(())
@@ -69,6 +74,7 @@ pub(crate) fn exercise<F: Conduct>(core: &Core, options: &RunOptions) -> Result<
         let config = board.driver.config.clone();
         let (source, mischief_odds) = (config.source(&mut random), random.pick(&[3, 6, 20]));
         let mut host = Host { board, random, config, source, mischief_odds };
+        F::check_fresh(&mut host)?;
         host.board.check_registers()?;
         host.wander(0..=2)?;
         F::train(&mut host)?;

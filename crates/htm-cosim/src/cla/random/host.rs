@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use htm_blocks::bus::state_table::StateTable;
+use htm_blocks::cla::registers::{BUSY, DONE, EVENTS, STATE_ROW, STATE_TABLE, STATUS};
 use htm_config::ClaConfig;
 use htm_model::ClaModel;
 use rand::Rng;
@@ -58,6 +59,24 @@ impl Conduct for ClaConfig {
             host.board.driver.bus.queue(&packet, true);
         }
         Ok(())
+    }
+
+    /// Reset starts a clear, which ends without an event. One that is asked for ends with one.
+    fn check_fresh(host: &mut Host<Self>) -> Result<()> {
+        let board = &mut *host.board;
+        board.check_register(STATE_TABLE, 0)?;
+        board.check_register(STATE_ROW, 0)?;
+        board.check_registers()?;
+        if host.random.random() {
+            return Ok(());
+        }
+        board.request_word(CLEAR)?;
+        let watchdog = board.driver.bus.watchdog();
+        while DONE.get(board.driver.bus.read(EVENTS)?) == 0 {
+            board.driver.bus.watch(watchdog, "EVENTS.done to rise")?;
+        }
+        board.check_field(STATUS, BUSY, 0)?;
+        board.write(EVENTS, DONE.mask())
     }
 
     fn check_timing(host: &mut Host<Self>) -> Result<()> {
