@@ -9,13 +9,16 @@ use anyhow::{Context, Result, bail};
 use htm_blocks::{Variant, core_design};
 use htm_budget::{BlockEstimate, Budget, DEFAULT_TECH, Memories, Target, Tech};
 use htm_config::Config;
-use htm_cosim::regress::random_config;
-use htm_synth::{Areas, Library, count_memory_bits, map_design, map_to_fpga};
+use htm_cosim::regress::{random_cla_config, random_config};
+use htm_synth::{Areas, Library, count_memory_bits, map_copies_once, map_design};
 use netlist::Design;
 
 const PRESET_PERCENT: f64 = 10.0;
 const RANDOM_PERCENT: f64 = 15.0;
 const LUT_PERCENT: f64 = 20.0;
+/// A larger core takes Yosys too long when flat, so a module with many copies is mapped once.
+const FLAT_LUTS: u64 = 30_000;
+const MANY_COPIES: usize = 8;
 const RANDOM: &str = "random-";
 /// Stands in place of a tech, for the count of memory bits.
 const BITS: &str = "bits";
@@ -36,6 +39,9 @@ fn percent(estimated: f64, synthesised: f64) -> f64 {
 
 fn design(name: &str) -> Result<Design> {
     let config = match name.strip_prefix(RANDOM) {
+        Some(seed) if let Some(seed) = seed.strip_prefix("cla-") => {
+            random_cla_config(seed.parse()?)
+        }
         Some(seed) => random_config(seed.parse()?),
         None => Config::preset(name)?,
     };
@@ -58,8 +64,9 @@ fn measure(name: &str, tech: &Tech, library: Option<&Library>, folder: &Path) ->
     let budget = Budget::new(&design, tech, Memories::Macros)?;
     Ok(match (&tech.target, library) {
         (&Target::Fpga(family), _) => {
-            let (used, rams) =
-                (map_to_fpga(&design, family, folder)?, budget.block_rams.unwrap_or(0));
+            let copies = if budget.luts > Some(FLAT_LUTS) { MANY_COPIES } else { usize::MAX };
+            let used = map_copies_once(&design, family, copies, folder)?;
+            let rams = budget.block_rams.unwrap_or(0);
             let (estimated, synthesised) = (budget.luts.unwrap_or(0) as f64, used.luts as f64);
             let is_met =
                 rams == used.block_rams && percent(estimated, synthesised).abs() <= LUT_PERCENT;

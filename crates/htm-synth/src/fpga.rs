@@ -81,9 +81,9 @@ pub struct Resources {
 }
 
 impl Resources {
-    pub(crate) fn of(module: &GateModule) -> Resources {
+    pub(crate) fn of<'a>(modules: impl IntoIterator<Item = &'a GateModule>) -> Resources {
         let mut used = Resources::default();
-        for cell in module.cells.values() {
+        for cell in modules.into_iter().flat_map(|module| module.cells.values()) {
             match cell.kind.as_str() {
                 "LUT4" | "SB_LUT4" => used.luts += 1,
                 "CCU2C" => used.luts += 2,
@@ -146,7 +146,7 @@ fn map(yosys: &Program, folder: &Folder, design: &Design) -> Result<Resources> {
     yosys.run(folder.path, &[SCRIPT], "results/fpga.log")?;
     let gates: GateDesign = folder.read_json(NETLIST)?;
     let core = gates.modules.get(&design.full_name(design.top()));
-    Ok(Resources::of(core.context("Yosys dissolved the design")?))
+    Ok(Resources::of([core.context("Yosys dissolved the design")?]))
 }
 
 /// Does what [`map_fpga`] does and, if the design fits, places and routes it with nextpnr.

@@ -43,7 +43,7 @@ pub use asic::{
     write_bound_verilog,
 };
 pub use buffers::MAX_FANOUT;
-pub use calibrate::{calibrate_cells, calibrate_fpga, map_to_fpga};
+pub use calibrate::{calibrate_cells, calibrate_fpga, map_copies_once, map_to_fpga};
 pub use fpga::{DEVICES, Device, FpgaReport, Resources, map_fpga, synthesise_fpga};
 pub use library::Library;
 pub use memory_bits::count_memory_bits;

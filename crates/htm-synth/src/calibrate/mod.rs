@@ -18,7 +18,7 @@ use crate::gates::GateDesign;
 use crate::tool::YOSYS;
 use crate::{Library, map_design};
 use fit::Sample;
-pub use luts::map_to_fpga;
+pub use luts::{map_copies_once, map_to_fpga};
 
 /// Errors in primitives smaller than this many LUTs count as a share of it.
 const FEW_LUTS: f64 = 8.0;
