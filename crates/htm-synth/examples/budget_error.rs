@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use htm_blocks::{Variant, core_design};
-use htm_budget::{BlockEstimate, Budget, DEFAULT_TECH, Memories, Target, Tech};
+use htm_budget::{Budget, DEFAULT_TECH, Memories, Target, Tech, logic};
 use htm_config::Config;
 use htm_cosim::regress::{random_cla_config, random_config};
 use htm_synth::{Areas, Library, count_memory_bits, map_copies_once, map_design};
@@ -48,14 +48,16 @@ fn design(name: &str) -> Result<Design> {
     core_design(&config, Variant::Learning)
 }
 
-/// Shows where an error comes from.
-fn write_blocks(budget: &Budget, areas: &Areas, folder: &Path) -> Result<()> {
-    let lines = budget.blocks.iter().map(|BlockEstimate { name, resources }| {
-        let (estimated, synthesised) = (resources.logic_um2(), areas.blocks[name].logic_um2());
-        format!("{name},{estimated:.0},{synthesised:.0}\n")
-    });
-    let text = format!("block,estimated_um2,synthesised_um2\n{}", lines.collect::<String>());
-    Ok(std::fs::write(folder.join("results/blocks.csv"), text)?)
+/// Shows where an error comes from: one copy of each module, without its children.
+fn write_modules(design: &Design, tech: &Tech, areas: Option<&Areas>, folder: &Path) -> Result<()> {
+    let mut text = "module,estimated,synthesised\n".to_owned();
+    for module in design.modules() {
+        let name = design.full_name(module);
+        let estimated = logic::cost(&logic::count(module, tech.fabric()), &tech.prices);
+        let mapped = areas.map(|areas| format!("{:.0}", areas.modules[&name].own.logic_um2()));
+        text += &format!("{name},{estimated:.0},{}\n", mapped.unwrap_or_default());
+    }
+    Ok(std::fs::write(folder.join("results/modules.csv"), text)?)
 }
 
 fn measure(name: &str, tech: &Tech, library: Option<&Library>, folder: &Path) -> Result<Row> {
@@ -66,6 +68,7 @@ fn measure(name: &str, tech: &Tech, library: Option<&Library>, folder: &Path) ->
         (&Target::Fpga(family), _) => {
             let copies = if budget.luts > Some(FLAT_LUTS) { MANY_COPIES } else { usize::MAX };
             let used = map_copies_once(&design, family, copies, folder)?;
+            write_modules(&design, tech, None, folder)?;
             let rams = budget.block_rams.unwrap_or(0);
             let (estimated, synthesised) = (budget.luts.unwrap_or(0) as f64, used.luts as f64);
             let is_met =
@@ -74,7 +77,7 @@ fn measure(name: &str, tech: &Tech, library: Option<&Library>, folder: &Path) ->
         }
         (_, Some(library)) => {
             let areas = map_design(&design, library, folder)?;
-            write_blocks(&budget, &areas, folder)?;
+            write_modules(&design, tech, Some(&areas), folder)?;
             let area = areas.total;
             let (estimated, synthesised) = (budget.logic_area_um2.unwrap_or(0.0), area.logic_um2());
             let memory = percent(budget.memory_area_um2.unwrap_or(0.0), area.memory_um2());

@@ -66,9 +66,14 @@ impl Lowering<'_> {
             Op::Cast(source) => self.value(source),
             Op::Register(index) => self.register(index).into(),
             _ if let Some(bits) = self.clamp(signal) => bits.into(),
+            _ if let Some(bits) = self.cases(signal) => bits.into(),
             _ => self.operator(signal).into(),
         };
         Rc::clone(self.values[signal.0].insert(bits))
+    }
+
+    pub fn is_lowered(&self, signal: SignalId) -> bool {
+        self.values[signal.0].is_some()
     }
 
     /// A minimum and then a maximum, both with constants. ABC finds that the second can judge the

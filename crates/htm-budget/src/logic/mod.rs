@@ -5,9 +5,11 @@
 //! shifts cost what they do in Yosys.
 
 mod arithmetic;
+mod cases;
 mod census;
 mod chain;
 mod gates;
+mod loads;
 mod lower;
 mod luts;
 mod part;

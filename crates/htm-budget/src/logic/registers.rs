@@ -3,7 +3,8 @@
 use netlist::{Module, Op, Register, SignalId};
 use rustc_hash::FxHashMap;
 
-use super::gates::{Bit, Kind, ONE, Parts, ZERO};
+use super::gates::{Bit, Kind, Parts, ZERO};
+use super::loads::Load;
 use super::lower::Lowering;
 use super::{Fabric, Part};
 
@@ -72,46 +73,27 @@ impl Lowering<'_> {
     pub fn wire_registers(&mut self) {
         while let Some((index, flip_flops)) = self.registers.unwired.pop() {
             let register = &self.module.registers[index];
-            let next = self.value(register.next);
-            let enable = register.enable.map_or(ONE, |enable| self.value(enable)[0]);
-            let clear = self.clear_of(register.next);
-            self.gates.node = register.signal.0 as u32;
+            let Load { enables, clears, data } = self.load(register);
+            let width = self.module[register.signal].ty.width as usize;
             for (position, output) in flip_flops {
                 let reset = reset_value(self.module, register, position);
-                let inputs = match (self.fabric, &clear) {
-                    (Fabric::Cells, _) => {
+                let (data, enable) = (data[position], enables[position / width]);
+                let inputs = match self.fabric {
+                    Fabric::Cells => {
                         self.gates.parts = Parts(Part::And, Part::Xor, Part::HoldMux);
-                        let held = self.gates.mux(enable, next[position], output);
+                        let held = self.gates.mux(enable, data, output);
                         self.gates.parts = Parts(Part::Reset, Part::Xor, Part::Mux);
                         let data = reset.map(|to| self.gates.mux(self.registers.reset, to, held));
                         [data.unwrap_or(held), ZERO, ZERO]
                     }
-                    (Fabric::Luts(_), clear) => {
-                        let (clear, data) = clear
-                            .as_ref()
-                            .map_or((ZERO, &next[..]), |(clear, data)| (*clear, data));
+                    Fabric::Luts(_) => {
                         // Yosys inverts an active-low reset for each flip-flop apart.
-                        let part = reset.map(|_| Part::Reset);
-                        [
-                            data[position],
-                            enable,
-                            self.gates.fresh(Kind::Hard, part, [clear, ZERO, ZERO]),
-                        ]
+                        let (part, clear) = (reset.map(|_| Part::Reset), clears[position / width]);
+                        [data, enable, self.gates.fresh(Kind::Hard, part, [clear, ZERO, ZERO])]
                     }
                 };
                 self.gates.all[output.gate()].inputs = inputs;
             }
         }
-    }
-
-    /// An FPGA's flip-flop loads a constant for free. Gives that condition, and the other value.
-    fn clear_of(&mut self, next: SignalId) -> Option<(Bit, Vec<Bit>)> {
-        let module = self.module;
-        let Op::Mux { select, on_true, on_false } = module[next].op else { return None };
-        let is_constant = |id: SignalId| matches!(module[id].op, Op::Const(_));
-        let data = if is_constant(on_true) { on_false } else { on_true };
-        let fits = module[select].ty.lanes == 1 && module[data].ty == module[next].ty;
-        (fits && (is_constant(on_true) || is_constant(on_false)))
-            .then(|| (self.value(select)[0], self.value(data).to_vec()))
     }
 }

@@ -80,3 +80,29 @@ fn comparisons_with_constants_share_their_inverters_on_an_ice40() {
     let both = luts(Ice40, |a, _| a.at_most(44) ^ a.at_most(90) ^ a.at_most(108));
     assert_eq!(both, [(Part::Lut, 1.0), (Part::Inverter, 8.0)].into());
 }
+
+#[test]
+fn cases_of_one_signal_are_masked_and_joined() {
+    let cases = parts(|a, b| {
+        let zero = a.builder().constant(Ty::unsigned(2), 0);
+        (0..4).fold(zero, |rest, case| b.is(case).mux(a.bits(2 * case, 2), rest))
+    });
+    assert!(!cases.contains_key(&Part::Mux) && !cases.contains_key(&Part::InnerMux), "{cases:?}");
+    let overlapping = parts(|a, b| {
+        let zero = a.builder().constant(Ty::unsigned(2), 0);
+        (0..4).fold(zero, |rest, case| b.bits(case, 2).is(1).mux(a.bits(2 * case, 2), rest))
+    });
+    assert_eq!(overlapping[&Part::Mux] + overlapping[&Part::InnerMux], 6.0);
+}
+
+#[test]
+fn a_lane_that_keeps_its_value_needs_only_an_enable() {
+    let circuit: Circuit = |a, b| {
+        let rows = a.builder().register("rows", a.ty().lanes(2));
+        let writes = b.bits(0, 2).repack(Ty::BIT.lanes(2));
+        rows.set(writes.mux(a, rows));
+        rows
+    };
+    assert_eq!(parts(circuit), [(Part::FlipFlop, 16.0), (Part::HoldMux, 16.0)].into());
+    assert_eq!(luts(Ecp5, circuit), [(Part::FlipFlop, 16.0)].into());
+}
