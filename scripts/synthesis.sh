@@ -15,7 +15,7 @@ find_htmgen
 PATH=$PATH:$root/.venv/bin
 mkdir -p "$out"
 
-for preset in usps-small usps; do
+for preset in usps-small usps cla; do
     "$HTMGEN" synth "$preset" --liberty "$typical" --slow-liberty "$slow" --sram "$pdk/sram" \
         --out "$out/$preset" --json >"$out/$preset.json"
     expect "$preset, typical MHz" '.[0].fmax_mhz' '. >= 100' "$out/$preset.json"
@@ -27,8 +27,12 @@ for preset in usps-small usps; do
     expect "$preset on macros, mismatches" '.[0].mismatches' '. == 0' "$out/$preset-cosim.json"
 done
 expect "usps-small, mm2" '.[0].area_um2 / 1e6' '. <= 3' "$out/usps-small.json"
+expect "cla, KB" '.[0].memory_bits / 8192' '. <= 128' "$out/cla.json"
 
-"$HTMGEN" synth usps-small --fpga ecp5-25k --out "$out/ecp5" --json >"$out/ecp5.json" || (($? == 1))
-expect "usps-small on an ECP5-25F, MHz" '.[0].fmax_mhz' '. >= 50' "$out/ecp5.json"
-expect "usps-small on an ECP5-25F, block RAMs" '.[0].block_rams' '. > 0' "$out/ecp5.json"
+for preset in usps-small cla-small; do
+    ecp5=$out/$preset-ecp5
+    "$HTMGEN" synth "$preset" --fpga ecp5-25k --out "$ecp5" --json >"$ecp5.json" || (($? == 1))
+    expect "$preset on an ECP5-25F, MHz" '.[0].fmax_mhz' '. >= 50' "$ecp5.json"
+    expect "$preset on an ECP5-25F, block RAMs" '.[0].block_rams' '. > 0' "$ecp5.json"
+done
 conclude
