@@ -54,11 +54,13 @@ impl Conduct for ClaConfig {
     /// At times long enough for the anomaly level, which starts after 64 steps.
     fn train(host: &mut Host<Self>) -> Result<()> {
         host.board.request_word(RUN)?;
-        for _ in 0..host.random.pick(&[10, 30, 90]) {
-            let packet = Self::packet(host, false)?;
+        // No access follows this one for long, so a write that went on acting would lose events.
+        host.board.write(EVENTS, u32::MAX)?;
+        for step in 0..host.random.pick(&[10, 30, 90]) {
+            let packet = Self::packet(host, step == 0)?;
             host.board.driver.bus.queue(&packet, true);
         }
-        Ok(())
+        if host.random.random() { host.board.check_registers() } else { Ok(()) }
     }
 
     /// Reset starts a clear, which ends without an event. One that is asked for ends with one.
