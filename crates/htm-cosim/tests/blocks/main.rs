@@ -5,6 +5,7 @@ mod bench;
 mod cla_timing;
 mod column_memory;
 mod control;
+mod linear_top;
 mod nearest_top;
 mod normalizer;
 mod pcg;

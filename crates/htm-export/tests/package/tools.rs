@@ -46,6 +46,17 @@ fn a_core_of_several_levels_and_nodes_elaborates() -> Result<()> {
 }
 
 #[test]
+fn random_cores_pass_the_lint() -> Result<()> {
+    for seed in 0..6 {
+        let (config, folder) = (htm_cosim::regress::random_config(seed), Folder::new()?);
+        let variant = if seed % 3 == 2 { Variant::InferenceOnly } else { Variant::Learning };
+        folder.generate(&config, &options(variant, None))?;
+        folder.run_silently(&format!("verilator --lint-only -Wall -F {}.f", config.name()))?;
+    }
+    Ok(())
+}
+
+#[test]
 fn each_block_elaborates_alone() -> Result<()> {
     blocks_elaborate(&small(&[])?)
 }
