@@ -98,31 +98,34 @@ impl Parallelism {
         let needed = |level| capacity(level).div_ceil(cycles / windows_a_node(config, level));
         let upper =
             |of: &dyn Fn(usize) -> usize| levels.clone().skip(1).map(of).fold(1, usize::max);
-        let all_pixels = config.image.pixels().div_ceil(cycles).next_power_of_two();
         for columns in widths(needed(0), capacity(0)) {
             for upper_columns in widths(upper(&needed), upper(&capacity)) {
                 for (matches, scores) in top_widths(config, cycles) {
-                    for pixels in widths(all_pixels, WIDEST_INPUT) {
-                        let with = |result_bytes| Self {
-                            columns,
-                            upper_columns,
-                            matches,
-                            scores,
-                            pixels,
-                            result_bytes,
-                        };
-                        let found = doublings(2, WIDEST_OUTPUT)
-                            .map(with)
-                            .find(|setting| setting.cycles(config, variant) <= pace);
-                        if let Some(setting) = found {
-                            let is_legal = Config::Zeta(setting.applied_to(config)).validate();
-                            return is_legal.is_ok().then_some(setting);
-                        }
+                    let core = Self { columns, upper_columns, matches, scores, ..Self::SERIAL };
+                    if let Some(setting) = core.with_least_buses(config, variant, pace) {
+                        let is_legal = Config::Zeta(setting.applied_to(config)).validate();
+                        return is_legal.is_ok().then_some(setting);
                     }
                 }
             }
         }
         None
+    }
+
+    fn with_least_buses(self, config: &ZetaConfig, variant: Variant, pace: f64) -> Option<Self> {
+        let keeps_pace = |setting: &Self| setting.cycles(config, variant) <= pace;
+        let needed = config.image.pixels().div_ceil(pace as usize).next_power_of_two();
+        let with_input = |pixels| {
+            doublings(2, WIDEST_OUTPUT).map(move |result_bytes| Self {
+                pixels,
+                result_bytes,
+                ..self
+            })
+        };
+        let settings: Vec<_> = widths(needed, WIDEST_INPUT).flat_map(with_input).collect();
+        // If the widest buses are too slow, so are the rest.
+        settings.last().filter(|widest| keeps_pace(widest))?;
+        settings.into_iter().find(keeps_pace)
     }
 
     fn cycles(self, config: &ZetaConfig, variant: Variant) -> f64 {

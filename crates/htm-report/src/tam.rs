@@ -21,16 +21,23 @@ pub fn section(learned: &LearnedLevel) -> Markup {
     }
     let pooled = order.len().div_ceil(MOST_CELLS);
     let bins: Vec<_> = order.chunks(pooled).collect();
-    let sum = |rows: &[usize], columns: &[usize]| {
-        let row =
-            |&a: &usize| columns.iter().map(|&b| f64::from(learned.tam.get(a, b))).sum::<f64>();
-        rows.iter().map(row).sum::<f64>()
+    let mut bin_of = vec![None; learned.tam.columns()];
+    order.iter().enumerate().for_each(|(at, &column)| bin_of[column] = Some(at / pooled));
+    let (mut means, mut all) = (vec![0.0; bins.len().pow(2)], 0.0);
+    for (at, &column) in order.iter().enumerate() {
+        for (other, count) in learned.tam.row(column) {
+            let (a, Some(b)) = (at / pooled, bin_of[other]) else { continue };
+            means[a * bins.len() + b] += f64::from(count) / (bins[a].len() * bins[b].len()) as f64;
+            all += f64::from(count);
+        }
+    }
+    let within = |group: &Vec<usize>| {
+        let row = |&a: &usize| group.iter().map(|&b| f64::from(learned.tam.get(a, b))).sum::<f64>();
+        group.iter().map(row).sum::<f64>()
     };
-    let mean = |a: &[usize], b: &[usize]| sum(a, b) / (a.len() * b.len()) as f64;
-    let means: Vec<_> = bins.iter().flat_map(|a| bins.iter().map(move |b| mean(a, b))).collect();
     let largest = means.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     let shades: Vec<_> = means.iter().map(|mean| (mean / largest).sqrt()).collect();
-    let inside: f64 = learned.groups.values().map(|group| sum(group, group)).sum();
+    let inside: f64 = learned.groups.values().map(within).sum();
 
     let column_width = SIDE / (bins.len() * pooled) as f64;
     let spans = learned.groups.iter().scan(0.0, |end, (&group, columns)| {
@@ -44,7 +51,7 @@ pub fn section(learned: &LearnedLevel) -> Markup {
             p {
                 "How often two columns won near each other, in the order drawn above. Ink grows \
                 with the square root of the count, up to " (short(largest)) ". The outlined groups hold "
-                (format!("{:.0}%", 100.0 * inside / sum(&order, &order).max(1.0))) " of all counts."
+                (format!("{:.0}%", 100.0 * inside / f64::max(all, 1.0))) " of all counts."
                 @if pooled > 1 { " A cell is the mean of " (pooled) "×" (pooled) " pairs." }
             }
             svg.map.chart viewBox=(format!("-{MARGIN} -{MARGIN} {0} {0}", SIDE + MARGIN + 2.0)) role="img"

@@ -1,7 +1,5 @@
 //! The time adjacency matrix: how often two columns win near each other in a scan.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, ensure};
 use htm_config::TamLayout;
 
@@ -11,8 +9,8 @@ use crate::table::TableReader;
 #[derive(Clone, Debug)]
 pub struct Tam {
     config: htm_config::Tam,
-    /// For each column, the counts that are not 0.
-    rows: Vec<BTreeMap<u16, u16>>,
+    /// For each column, the other columns whose count is not 0, in order, each with that count.
+    rows: Vec<Vec<(u16, u16)>>,
 }
 
 /// The pairs that `columns` columns make: the length of the packed lower triangle.
@@ -23,7 +21,7 @@ pub fn pair_count(columns: usize) -> usize {
 impl Tam {
     /// A matrix of zeros.
     pub fn new(config: &htm_config::Tam, columns: usize) -> Self {
-        Self { config: *config, rows: vec![BTreeMap::new(); columns] }
+        Self { config: *config, rows: vec![Vec::new(); columns] }
     }
 
     /// A matrix with these [`Self::counts`].
@@ -32,14 +30,15 @@ impl Tam {
         let mut tam = Self::new(config, columns);
         let pairs = (0..columns).flat_map(|hi| (0..hi).map(move |lo| (hi, lo)));
         for ((hi, lo), count) in pairs.zip(counts).filter(|&(_, count)| count > 0) {
-            tam.add(hi, lo, count);
+            tam.rows[hi].push((lo as u16, count));
+            tam.rows[lo].push((hi as u16, count));
         }
         tam
     }
 
     /// Adds zeros for new columns, up to `columns` in all.
     pub fn grow(&mut self, columns: usize) {
-        self.rows.resize(columns, BTreeMap::new());
+        self.rows.resize(columns, Vec::new());
     }
 
     /// The side of the matrix.
@@ -58,12 +57,12 @@ impl Tam {
 
     /// The count of a pair, in either order.
     pub fn get(&self, a: usize, b: usize) -> u16 {
-        self.rows[a].get(&(b as u16)).copied().unwrap_or(0)
+        self.find(a, b).map_or(0, |at| self.rows[a][at].1)
     }
 
     /// The other columns with which `column` has a count, in order, each with that count.
     pub fn row(&self, column: usize) -> impl Iterator<Item = (usize, u16)> {
-        self.rows[column].iter().map(|(&other, &count)| (other.into(), count))
+        self.rows[column].iter().map(|&(other, count)| (other.into(), count))
     }
 
     /// Learns winners that stand in rows of `width`, looking back along the rows and the columns.
@@ -118,7 +117,7 @@ impl Tam {
                 a != b && b < columns && values[b * capacity + a] == count,
                 "table {name}, row {at}: only a pair of two used columns has a count, the same both ways"
             );
-            tam.rows[a].insert(b as u16, count as u16);
+            tam.rows[a].push((b as u16, count as u16));
         }
         Ok(tam)
     }
@@ -127,10 +126,19 @@ impl Tam {
         (0..self.columns()).flat_map(|a| self.row(a).map(move |(b, count)| (a, b, count)))
     }
 
+    /// Where `b` is in the row of `a`, or where it belongs.
+    fn find(&self, a: usize, b: usize) -> Result<usize, usize> {
+        self.rows[a].binary_search_by_key(&b, |&(other, _)| other.into())
+    }
+
     fn add(&mut self, a: usize, b: usize, amount: u16) {
         let full = u16::MAX >> (16 - self.config.count_bits);
         for (row, other) in [(a, b), (b, a)] {
-            let count = self.rows[row].entry(other as u16).or_default();
+            let at = self.find(row, other).unwrap_or_else(|at| {
+                self.rows[row].insert(at, (other as u16, 0));
+                at
+            });
+            let count = &mut self.rows[row][at].1;
             *count = count.saturating_add(amount).min(full);
         }
     }
