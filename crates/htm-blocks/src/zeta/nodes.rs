@@ -103,7 +103,7 @@ pub fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         let each = nodes.iter().enumerate();
         match (port.direction, name.split('_').next()) {
             (Direction::Input, _) if name == "window_valid" => {
-                each.for_each(|(_, node)| _ = node.connect(name, window.fire));
+                nodes.iter().for_each(|node| _ = node.connect(name, window.fire));
             }
             (Direction::Input, Some("window")) => {
                 let all = m.input(name, sizes.of_all_nodes(ty));

@@ -2,7 +2,7 @@ use htm_blocks::Variant;
 use htm_blocks::zeta::registers::{PHASE_EPOCH, Phase};
 use htm_blocks::zeta::{Block, Sizes, control};
 
-use crate::bench::{Bench, tiny_with};
+use crate::bench::{Bench, preset_with, tiny_with};
 
 fn bench(variant: Variant) -> Bench {
     Bench::new(&Sizes::new(&tiny_with(""), variant), Block::Control)
@@ -33,6 +33,21 @@ fn each_streaming_phase_sets_its_mode_alone() {
         }
         assert_eq!((bench.get("mode_labelled") == 1, bench.get("state_open")), (phase.learns(), 0));
     }
+}
+
+#[test]
+fn a_request_names_a_level_that_exists() {
+    let config = preset_with("thesis-4level-small", "");
+    let mut bench = Bench::new(&Sizes::new(&config, Variant::Learning), Block::Control);
+    for phase in [Phase::LearnColumns, Phase::LearnTam, Phase::Group] {
+        assert!(!request(&mut bench, phase as u32, 2));
+    }
+    assert!(!request(&mut bench, Phase::Infer as u32, 1));
+    assert!(request(&mut bench, Phase::Group as u32, 1));
+    bench.wait_for("grouping_start", 1);
+    assert_eq!(bench.get("mode_level"), 1);
+    bench.pulse("grouping_done").pulse("pcg_done");
+    assert_eq!(bench.get("command_phase_rdata"), Phase::Idle as usize);
 }
 
 #[test]
