@@ -54,7 +54,8 @@ fn assert_same_pictures(set: &Dataset) {
 
 #[test]
 fn every_kind_of_png_gives_the_same_images() {
-    let kinds: [(_, _, fn(u8) -> Vec<u8>); 6] = [
+    type Samples = fn(u8) -> Vec<u8>;
+    let kinds: [(_, _, Samples); 6] = [
         (ColorType::Grayscale, BitDepth::Eight, |grey| vec![grey]),
         (ColorType::Grayscale, BitDepth::Sixteen, |grey| vec![grey; 2]),
         (ColorType::Indexed, BitDepth::Eight, |grey| vec![255 - grey]),
