@@ -3,10 +3,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Inputs;
+use crate::zeta::keys::is_default;
+
 /// Input bits in, active columns and cells out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Layer {
+    /// What a layer above the first takes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Inputs")]
+    pub inputs: Option<Inputs>,
     /// The spatial pooler.
     pub pooler: Pooler,
     /// The temporal memory.
@@ -55,6 +62,14 @@ pub struct Pooler {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Boost")]
     pub boost: Option<Boost>,
+    /// What a column's overlap gains if the memory predicts it.
+    #[schemars(range(min = 0, max = 255))]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub assist: u32,
+    /// Columns compete by their overlap averaged over about 2^persistence steps.
+    #[schemars(range(min = 0, max = 10))]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub persistence: u32,
     /// Whether a step gives the input that its active columns stand for.
     #[serde(default)]
     pub reconstruct: bool,

@@ -6,6 +6,7 @@
 mod field;
 mod layer;
 mod readout;
+mod region;
 pub(crate) mod rules;
 
 use schemars::JsonSchema;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use field::{Encoder, Field, FieldKind};
 pub use layer::{Boost, Layer, Local, Memory, Pooler};
 pub use readout::{Anomaly, Classifier, Predictor};
+pub use region::{Gate, Inputs};
 
 /// A core that predicts a stream and flags its anomalies, and learns on chip.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -36,7 +38,7 @@ pub struct ClaConfig {
     #[schemars(length(min = 1, max = 32))]
     pub fields: Vec<Field>,
     /// The layers, from the input upwards.
-    #[schemars(length(min = 1, max = 1))]
+    #[schemars(length(min = 1, max = 8))]
     pub layers: Vec<Layer>,
     /// The anomaly level and the alarm.
     pub anomaly: Anomaly,
@@ -48,6 +50,10 @@ pub struct ClaConfig {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Classifier")]
     pub classifier: Option<Classifier>,
+    /// Feeds the prediction back as the first field.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Gate")]
+    pub gate: Option<Gate>,
 }
 
 /// The widths of the two AXI4-Stream ports.
@@ -100,7 +106,7 @@ impl ClaConfig {
         (self.longest_horizon() + 1).next_power_of_two()
     }
 
-    /// The first state of a random generator: 0 is the pooler's, and 1 the memory's.
+    /// The first state of a random generator: 2n is layer n's pooler's, and 2n + 1 its memory's.
     pub fn generator_start(&self, generator: u32) -> u32 {
         (2 * self.seed + generator).wrapping_mul(0x9E37_79B1) | 1
     }

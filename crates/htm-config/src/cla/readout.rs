@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::zeta::keys::is_default;
+
 /// The anomaly level and the alarm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +39,10 @@ impl Anomaly {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Predictor {
+    /// The layer whose columns and cells it reads.
+    #[schemars(range(min = 0, max = 7))]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub layer: usize,
     /// How many steps ahead each prediction is.
     #[schemars(length(min = 1, max = 8), inner(range(min = 1, max = 255)))]
     pub horizons: Vec<usize>,
@@ -68,6 +74,10 @@ impl Predictor {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Classifier {
+    /// The layer whose columns and cells it reads.
+    #[schemars(range(min = 0, max = 7))]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub layer: usize,
     /// How many classes there are.
     #[schemars(range(min = 2, max = 1024))]
     pub classes: usize,

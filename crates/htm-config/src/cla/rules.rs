@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{ClaConfig, Encoder, Field, FieldKind, Layer};
+use super::{ClaConfig, Encoder, Field, FieldKind, Inputs, Layer};
 use crate::problems::Problems;
 use crate::rules::{at_most, check_even, check_name, check_total};
 
@@ -23,7 +23,8 @@ pub(crate) fn check(config: &ClaConfig) -> Result<()> {
         problems.add("fields", format!("they give {bits} bits, over {MOST_INPUT_BITS}; {advice}"));
     }
     for (index, layer) in config.layers.iter().enumerate() {
-        check_layer(config, layer, &format!("layers.{index}"), &mut problems);
+        let input_bits = check_inputs(config, index, &mut problems);
+        check_layer(layer, input_bits, &format!("layers.{index}"), &mut problems);
     }
     check_readouts(config, &mut problems);
     problems.into_result()?;
@@ -66,8 +67,44 @@ fn check_distinct(path: &str, list: &[usize], problems: &mut Problems) {
     }
 }
 
-fn check_layer(config: &ClaConfig, layer: &Layer, path: &str, problems: &mut Problems) {
-    let Layer { pooler, memory } = layer;
+/// Gives the size of the layer's input, or the largest legal size if its sources are wrong.
+fn check_inputs(config: &ClaConfig, index: usize, problems: &mut Problems) -> usize {
+    let layer = &config.layers[index];
+    let mut refuse = |key: &str, problem: &str| {
+        problems.add(&format!("layers.{index}.{key}"), problem);
+        MOST_INPUT_BITS
+    };
+    if index > 0 && layer.pooler.reconstruct {
+        refuse("pooler.reconstruct", "only the first layer can reconstruct; use false");
+    }
+    let inputs = match (index, layer.inputs.unwrap_or_default()) {
+        (0, _) if layer.inputs.is_none() => return config.input_bits(),
+        (0, _) => return refuse("inputs", "the first layer takes the fields; remove this key"),
+        (_, inputs) => inputs,
+    };
+    for (key, source) in [("columns", inputs.columns), ("predicted_cells", inputs.predicted_cells)] {
+        if source.is_some_and(|source| source >= index) {
+            let problem = format!("name an earlier layer: at most {}", index - 1);
+            return refuse(&format!("inputs.{key}"), &problem);
+        }
+    }
+    if inputs == Inputs::default() {
+        return refuse("inputs", "say what this layer takes, such as {\"columns\": 0}");
+    }
+    let bits = config.layer_input_bits(index);
+    if bits > MOST_INPUT_BITS {
+        let advice = "take fewer parts, or smaller layers";
+        return refuse("inputs", &format!("they give {bits} bits, over {MOST_INPUT_BITS}; {advice}"));
+    }
+    bits
+}
+
+fn check_layer(layer: &Layer, input_bits: usize, path: &str, problems: &mut Problems) {
+    let Layer { pooler, memory, .. } = layer;
+    if pooler.persistence > 0 && pooler.boost.is_some() {
+        let problem = "a pooler cannot have both this and a boost; remove one";
+        problems.add(&format!("{path}.pooler.persistence"), problem);
+    }
     if !memory.cells.is_power_of_two() {
         let problem = format!("{} is not legal; use 1, 2, 4, 8, 16 or 32", memory.cells);
         problems.add(&format!("{path}.memory.cells"), problem);
@@ -79,7 +116,7 @@ fn check_layer(config: &ClaConfig, layer: &Layer, path: &str, problems: &mut Pro
     });
     let limits = [
         ("pooler.active", pooler.active, columns),
-        ("pooler.min_overlap", pooler.min_overlap, (config.column_synapses(), "half the input")),
+        ("pooler.min_overlap", pooler.min_overlap, (input_bits.div_ceil(2), "half the input")),
         ("pooler.parallel_columns", pooler.parallel_columns, columns),
         ("memory.growth", memory.growth, synapses),
         ("memory.activation", memory.activation, synapses),
@@ -101,6 +138,12 @@ fn check_readouts(config: &ClaConfig, problems: &mut Problems) {
             problems.add("predictor", format!("{need} remove the predictor"));
         }
     }
+    let last = (config.layers.len() - 1, "the last layer");
+    at_most("predictor.layer", config.predictor.as_ref().map_or(0, |it| it.layer), last, problems);
+    at_most("classifier.layer", config.classifier.map_or(0, |it| it.layer), last, problems);
+    if config.gate.is_some() && config.horizons().first() != Some(&1) {
+        problems.add("gate", "it needs a predictor whose first horizon is 1; add one, or remove it");
+    }
     check_distinct("predictor.horizons", config.horizons(), problems);
     if let Some(predictor) = &config.predictor {
         let field_shifts = config.fields.iter().map(|field| field.weight_shift);
@@ -113,28 +156,35 @@ fn check_readouts(config: &ClaConfig, problems: &mut Problems) {
 
 /// Bounds the time and memory that building or running any legal core takes.
 fn check_totals(config: &ClaConfig) -> Result<()> {
-    let Layer { pooler, memory } = &config.layers[0];
-    let columns = (pooler.columns, "layers.0.pooler.columns");
-    let active = (pooler.active, "layers.0.pooler.active");
-    let parallel_columns = (pooler.parallel_columns, "layers.0.pooler.parallel_columns");
-    let proximal = (config.column_synapses(), "synapses of a column");
-    let cells = (memory.cells, "layers.0.memory.cells");
-    let slots = (memory.synapses, "layers.0.memory.synapses");
-    let parallel_segments = (memory.parallel_segments, "layers.0.memory.parallel_segments");
-    let classes = (config.classifier.map_or(0, |it| it.classes), "classifier.classes");
-    let weighs_cells = config.classifier.is_some_and(|it| it.cells);
-    let features = pooler.columns * (1 + usize::from(weighs_cells) * memory.cells);
-
     let mut problems = Problems::default();
-    let totals: [(&str, &[_], u64); _] = [
-        ("cells", &[columns, cells], 1 << 16),
-        ("proximal synapses", &[columns, proximal], 1 << 22),
-        ("overlap lanes", &[parallel_columns, proximal], 1 << 14),
-        ("cell comparisons", &[parallel_segments, slots, active], 1 << 16),
-        ("class weights", &[classes, (features, "features")], 1 << 23),
-    ];
-    for (what, factors, limit) in totals {
-        check_total(what, factors, limit, &mut problems);
+    for (index, Layer { pooler, memory, .. }) in config.layers.iter().enumerate() {
+        let keys = [
+            (pooler.columns, "pooler.columns"),
+            (pooler.active, "pooler.active"),
+            (pooler.parallel_columns, "pooler.parallel_columns"),
+            (memory.cells, "memory.cells"),
+            (memory.synapses, "memory.synapses"),
+            (memory.parallel_segments, "memory.parallel_segments"),
+        ]
+        .map(|(value, key)| (value, format!("layers.{index}.{key}")));
+        let [columns, active, parallel_columns, cells, slots, parallel_segments] =
+            keys.each_ref().map(|(value, key)| (*value, key.as_str()));
+        let proximal = (config.layer_input_bits(index).div_ceil(2), "synapses of a column");
+        let totals: [(&str, &[_], u64); _] = [
+            ("cells", &[columns, cells], 1 << 16),
+            ("proximal synapses", &[columns, proximal], 1 << 22),
+            ("overlap lanes", &[parallel_columns, proximal], 1 << 14),
+            ("cell comparisons", &[parallel_segments, slots, active], 1 << 16),
+        ];
+        for (what, factors, limit) in totals {
+            check_total(what, factors, limit, &mut problems);
+        }
+    }
+    if let Some(classifier) = config.classifier {
+        let layer = config.classifier_layer();
+        let features = layer.pooler.columns + usize::from(classifier.cells) * layer.total_cells();
+        let factors = [(classifier.classes, "classifier.classes"), (features, "features")];
+        check_total("class weights", &factors, 1 << 23, &mut problems);
     }
     problems.into_result()
 }
