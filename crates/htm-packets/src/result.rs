@@ -57,6 +57,8 @@ pub fn read_result(config: &ClaConfig, bytes: &[u8]) -> Result<Option<Output>> {
     };
     let rebuilt = packet[bits_of(&layout.reconstruction)].iter().by_vals();
     let output = (MALFORMED.get(header) == 0).then(|| Output {
+        upper: Vec::new(),
+        gated: false,
         columns: ranks.take_while(|&rank| STATE.get(rank) != 0).map(active).collect(),
         level: LEVEL.get(header) as u8,
         out_of_range: OUT_OF_RANGE.get(header) == 1,

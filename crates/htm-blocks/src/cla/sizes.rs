@@ -35,7 +35,7 @@ pub struct LayerSizes {
 impl<'a> Sizes<'a> {
     /// For a valid config.
     pub fn new(config: &'a ClaConfig) -> Sizes<'a> {
-        let Layer { pooler, memory } = config.layers[0];
+        let Layer { pooler, memory, .. } = config.layers[0];
         let generators = [0, 1].map(|generator| config.generator_start(generator));
         let inputs = config.input_bits();
         Sizes { config, layer: LayerSizes { index: 0, inputs, generators, pooler, memory } }

@@ -82,7 +82,8 @@ fn check_inputs(config: &ClaConfig, index: usize, problems: &mut Problems) -> us
         (0, _) => return refuse("inputs", "the first layer takes the fields; remove this key"),
         (_, inputs) => inputs,
     };
-    for (key, source) in [("columns", inputs.columns), ("predicted_cells", inputs.predicted_cells)] {
+    for (key, source) in [("columns", inputs.columns), ("predicted_cells", inputs.predicted_cells)]
+    {
         if source.is_some_and(|source| source >= index) {
             let problem = format!("name an earlier layer: at most {}", index - 1);
             return refuse(&format!("inputs.{key}"), &problem);
@@ -94,7 +95,10 @@ fn check_inputs(config: &ClaConfig, index: usize, problems: &mut Problems) -> us
     let bits = config.layer_input_bits(index);
     if bits > MOST_INPUT_BITS {
         let advice = "take fewer parts, or smaller layers";
-        return refuse("inputs", &format!("they give {bits} bits, over {MOST_INPUT_BITS}; {advice}"));
+        return refuse(
+            "inputs",
+            &format!("they give {bits} bits, over {MOST_INPUT_BITS}; {advice}"),
+        );
     }
     bits
 }
@@ -142,7 +146,8 @@ fn check_readouts(config: &ClaConfig, problems: &mut Problems) {
     at_most("predictor.layer", config.predictor.as_ref().map_or(0, |it| it.layer), last, problems);
     at_most("classifier.layer", config.classifier.map_or(0, |it| it.layer), last, problems);
     if config.gate.is_some() && config.horizons().first() != Some(&1) {
-        problems.add("gate", "it needs a predictor whose first horizon is 1; add one, or remove it");
+        problems
+            .add("gate", "it needs a predictor whose first horizon is 1; add one, or remove it");
     }
     check_distinct("predictor.horizons", config.horizons(), problems);
     if let Some(predictor) = &config.predictor {

@@ -1,8 +1,9 @@
 //! A perceptron with a margin, on the active columns and cells.
 
-use htm_config::cla::{self, Layer};
+use htm_config::cla::{self, ClaConfig};
 
 use super::history::History;
+use super::layer::Layer;
 use super::step::{ActiveColumn, Classified};
 use super::weights::Weights;
 
@@ -15,22 +16,23 @@ pub(super) struct Classifier {
 }
 
 impl Classifier {
-    pub fn new(config: cla::Classifier, layer: &Layer) -> Self {
+    pub fn new(core: &ClaConfig, config: cla::Classifier) -> Self {
+        let layer = core.classifier_layer();
         let cells = if config.cells { layer.total_cells() } else { 0 };
         let weights = [("classifier.columns", layer.pooler.columns), ("classifier.cells", cells)]
             .map(|(name, rows)| Weights::new(name, rows, config.classes, config.max_weight()));
         Self { config, cells_per_column: layer.memory.cells, weights }
     }
 
-    pub fn classify(&self, columns: &[ActiveColumn]) -> Classified {
-        best(&self.scores(columns))
+    pub fn classify(&self, layers: &[Layer], history: &History) -> Classified {
+        best(&self.scores(layers[self.config.layer].columns(history, 0)))
     }
 
-    pub fn learn(&mut self, label: usize, history: &History) {
+    pub fn learn(&mut self, label: usize, layers: &[Layer], history: &History) {
         if label >= self.config.classes || !history.reaches(self.config.horizon) {
             return;
         }
-        let columns = history.columns(self.config.horizon);
+        let columns = layers[self.config.layer].columns(history, self.config.horizon);
         let mut scores = self.scores(columns);
         let own = std::mem::replace(&mut scores[label], i32::MIN);
         let rival = best(&scores);

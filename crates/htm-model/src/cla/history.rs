@@ -1,10 +1,10 @@
-//! The clock, and the rings that hold the past values and columns.
+//! The clock, and the ring that holds the past values.
 
 use anyhow::Result;
 use htm_config::ClaConfig;
 use htm_config::cla::Encoder;
 
-use super::step::{ActiveColumn, Input, Value, column_table, take_columns};
+use super::step::{Input, Value};
 use crate::Table;
 use crate::table::TableReader;
 
@@ -24,7 +24,6 @@ pub(super) struct History {
     word_fields: Vec<usize>,
     /// A row has a sample for every field; those of raw fields stay unused.
     values: Vec<Vec<Sample>>,
-    columns: Vec<Vec<ActiveColumn>>,
 }
 
 impl History {
@@ -38,14 +37,18 @@ impl History {
                 .filter(|&f| fields[f].encoder() != Encoder::Raw)
                 .collect(),
             values: vec![vec![Sample::default(); fields.len()]; config.value_ring_rows()],
-            columns: vec![Vec::new(); config.column_ring_rows()],
         }
     }
 
-    pub fn begin_step(&mut self, input: &Input) {
+    pub fn starts_a_sequence(&self, input: &Input) -> bool {
+        input.reset || !self.started
+    }
+
+    /// `substitute` is the gate's value for the first field.
+    pub fn begin_step(&mut self, input: &Input, substitute: Option<u16>) {
         let (before, last_row) = (self.position, self.values.len() - 1);
         self.position = (before + 1) & last_row;
-        self.age = if input.reset || !self.started { 0 } else { last_row.min(self.age + 1) };
+        self.age = if self.starts_a_sequence(input) { 0 } else { last_row.min(self.age + 1) };
         self.started = true;
         for &field in &self.word_fields {
             self.values[self.position][field] = match input.values[field] {
@@ -53,11 +56,9 @@ impl History {
                 _ => Sample { missing: true, ..self.values[before][field] },
             };
         }
-    }
-
-    pub fn record_columns(&mut self, columns: &[ActiveColumn]) {
-        let row = self.row(0, self.columns.len());
-        columns.clone_into(&mut self.columns[row]);
+        if let Some(value) = substitute {
+            self.values[self.position][0] = Sample { value, missing: true };
+        }
     }
 
     /// Whether the sequence had begun that many steps ago.
@@ -69,15 +70,12 @@ impl History {
         self.values[self.row(ago, self.values.len())][field]
     }
 
-    pub fn columns(&self, ago: usize) -> &[ActiveColumn] {
-        &self.columns[self.row(ago, self.columns.len())]
-    }
-
-    fn row(&self, ago: usize, rows: usize) -> usize {
+    /// Where the step that long ago is, in a ring of so many rows.
+    pub fn row(&self, ago: usize, rows: usize) -> usize {
         self.position.wrapping_sub(ago) & (rows - 1)
     }
 
-    pub fn write(&self, config: &ClaConfig, tables: &mut Vec<Table>) {
+    pub fn write(&self, tables: &mut Vec<Table>) {
         let clock = [self.position as i32, self.age as i32, self.started.into()];
         tables.push(Table::new("clock", 3, clock));
         let fields = self.word_fields.len();
@@ -91,13 +89,9 @@ impl History {
             ));
             tables.push(Table::new("history.missing", fields, samples.map(|it| it.missing.into())));
         }
-        if config.longest_horizon() > 0 {
-            let ranks = config.layers[0].pooler.active;
-            tables.push(column_table("history.columns", &self.columns, ranks));
-        }
     }
 
-    pub fn read(&mut self, config: &ClaConfig, reader: &mut TableReader) -> Result<()> {
+    pub fn read(&mut self, reader: &mut TableReader) -> Result<()> {
         let (rows, fields) = (self.values.len(), self.word_fields.len());
         let [position, age, started] = reader.take_record("clock", [rows - 1, rows - 1, 1])?;
         (self.position, self.age, self.started) = (position as usize, age as usize, started == 1);
@@ -108,10 +102,6 @@ impl History {
                 self.values[at / fields][self.word_fields[at % fields]] =
                     Sample { value: value as u16, missing: missing == 1 };
             }
-        }
-        if config.longest_horizon() > 0 {
-            let steps = self.columns.len();
-            self.columns = take_columns(reader, "history.columns", steps, &config.layers[0])?;
         }
         Ok(())
     }

@@ -23,6 +23,16 @@ struct Match {
     is_active: bool,
 }
 
+/// What the previous cells make of the pool, in order of segment.
+pub(super) struct Matches(Vec<Match>);
+
+impl Matches {
+    /// The column of each active segment.
+    pub fn predicted(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().filter(|found| found.is_active).map(|found| found.column)
+    }
+}
+
 /// What the segments of an active column say.
 #[derive(Clone, Copy, Debug, Default)]
 struct Verdict {
@@ -71,19 +81,22 @@ impl Memory {
         cells
     }
 
-    pub fn step(&mut self, columns: &[u16], reset: bool, learns: bool) -> &[ActiveColumn] {
+    pub fn begin_step(&mut self, reset: bool) -> Matches {
         if reset {
             self.previous.clear();
         }
+        Matches(self.matches())
+    }
+
+    pub fn step(&mut self, matches: &Matches, columns: &[u16], learns: bool) -> &[ActiveColumn] {
         for (rank, &column) in (0..).zip(columns) {
             self.ranks[usize::from(column)] = rank;
         }
-        let matches = self.matches();
-        let verdicts = self.judge(columns.len(), &matches);
+        let verdicts = self.judge(columns.len(), &matches.0);
         let active: Vec<_> =
             columns.iter().zip(&verdicts).map(|(&column, it)| self.activate(column, it)).collect();
         if learns && self.layer.memory.learning {
-            self.learn(&matches, &active, &verdicts);
+            self.learn(&matches.0, &active, &verdicts);
         }
         let bursting = active.iter().filter(|active| active.bursting).count();
         self.lost = self.layer.memory.protect
@@ -188,7 +201,7 @@ impl Memory {
 
     /// Fills a new memory.
     pub fn read(&mut self, prefix: &str, reader: &mut TableReader) -> Result<()> {
-        let Layer { pooler, memory } = self.layer;
+        let Layer { pooler, memory, .. } = self.layer;
         self.previous.read(prefix, reader)?;
         let last_cell = memory.cells as u8 - 1;
         self.pointers =

@@ -1,4 +1,4 @@
-//! The streaming core of `docs/cla.md`.
+//! The streaming core of `docs/cla.md` and `docs/region.md`.
 //!
 //! ```
 //! use htm_config::Config;
@@ -18,8 +18,10 @@ mod anomaly;
 mod boost;
 mod classifier;
 mod encoder;
+mod gate;
 mod history;
 mod inhibition;
+mod layer;
 mod memory;
 mod model;
 mod pooler;

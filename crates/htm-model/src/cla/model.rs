@@ -1,34 +1,29 @@
 //! The whole core: one step through its blocks, and its state as tables.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use htm_config::ClaConfig;
 
 use super::anomaly::Detector;
 use super::classifier::Classifier;
 use super::encoder;
+use super::gate::Gate;
 use super::history::History;
-use super::memory::Memory;
-use super::pooler::Pooler;
+use super::layer::Layer;
 use super::predictor::Predictor;
-use super::random::Random;
 use super::step::{Input, Output, Value};
 use crate::Table;
 use crate::table::TableReader;
-
-const LAYER: &str = "layer0";
 
 /// A streaming core. Its memory is bounded by its config, however long the stream.
 #[derive(Clone, Debug)]
 pub struct ClaModel {
     config: ClaConfig,
     history: History,
-    pooler: Pooler,
-    memory: Memory,
+    layers: Vec<Layer>,
     detector: Detector,
     predictor: Option<Predictor>,
     classifier: Option<Classifier>,
-    set_inputs: Vec<usize>,
-    active_columns: Vec<u16>,
+    gate: Option<Gate>,
     output: Output,
 }
 
@@ -36,19 +31,18 @@ impl ClaModel {
     /// A core as it is at power-up.
     pub fn new(config: &ClaConfig) -> Result<Self> {
         config.validate()?;
-        let layer = &config.layers[0];
-        let random = |generator| Random(config.generator_start(generator));
         Ok(Self {
             config: config.clone(),
             history: History::new(config),
-            pooler: Pooler::new(layer.pooler, config.input_bits(), random(0)),
-            memory: Memory::new(layer, random(1)),
-            detector: Detector::new(config.anomaly, &layer.pooler),
+            layers: (0..config.layers.len()).map(|index| Layer::new(config, index)).collect(),
+            detector: Detector::new(config.anomaly, &config.layers[0].pooler),
             predictor: config.predictor.as_ref().map(|it| Predictor::new(config, it)),
-            classifier: config.classifier.map(|it| Classifier::new(it, layer)),
-            set_inputs: Vec::new(),
-            active_columns: Vec::new(),
-            output: Output::default(),
+            classifier: config.classifier.map(|it| Classifier::new(config, it)),
+            gate: config.gate.map(Gate::new),
+            output: Output {
+                upper: vec![Vec::new(); config.layers.len() - 1],
+                ..Output::default()
+            },
         })
     }
 
@@ -60,21 +54,23 @@ impl ClaModel {
     /// Takes one row of the stream. It fails, changing nothing, if the values do not fit the fields.
     pub fn step(&mut self, input: &Input) -> Result<&Output> {
         input.check(&self.config)?;
-        let Self { config, history, output, set_inputs, active_columns, .. } = self;
-        let is_gap = input.values[0] == Value::Missing;
+        let Self { config, history, layers, gate, output, .. } = self;
+        let starts = history.starts_a_sequence(input);
+        let substitute = gate.as_mut().and_then(|gate| gate.substitute(&input.values[0], starts));
+        output.gated = substitute.is_some();
+        let is_gap = output.gated || input.values[0] == Value::Missing;
         let learns = input.learn && !is_gap;
 
-        history.begin_step(input);
-        encoder::encode(&config.fields, &input.values, history, set_inputs);
-        self.pooler.activate(set_inputs, active_columns);
-        if config.layers[0].pooler.reconstruct {
-            output.reconstruction = self.pooler.reconstruct(active_columns);
+        history.begin_step(input, substitute);
+        encoder::encode(&config.fields, &input.values, history, &mut layers[0].set_inputs);
+        output.reconstruction = layers[0].step(history, input.reset, learns).unwrap_or_default();
+        layers[0].columns(history, 0).clone_into(&mut output.columns);
+        for (index, columns) in (1..).zip(&mut output.upper) {
+            let (below, rest) = layers.split_at_mut(index);
+            rest[0].listen(config, below, history);
+            rest[0].step(history, input.reset, learns);
+            rest[0].columns(history, 0).clone_into(columns);
         }
-        if learns {
-            self.pooler.learn(set_inputs, active_columns);
-        }
-        self.memory.step(active_columns, input.reset, learns).clone_into(&mut output.columns);
-        history.record_columns(&output.columns);
 
         if is_gap {
             (output.level, output.out_of_range, output.alarm) = (0, false, false);
@@ -83,14 +79,17 @@ impl ClaModel {
         }
         if let Some(predictor) = &mut self.predictor {
             if learns {
-                predictor.learn(config, history);
+                predictor.learn(config, layers, history);
             }
-            predictor.predict(config, history, &mut output.predictions);
+            predictor.predict(config, layers, history, &mut output.predictions);
+            if let Some(gate) = gate {
+                gate.expect(output.predictions[0]);
+            }
         }
         if let Some(classifier) = &mut self.classifier {
-            output.class = Some(classifier.classify(&output.columns));
+            output.class = Some(classifier.classify(layers, history));
             if let Some(label) = input.label.filter(|_| learns) {
-                classifier.learn(label.into(), history);
+                classifier.learn(label.into(), layers, history);
             }
         }
         Ok(output)
@@ -98,31 +97,31 @@ impl ClaModel {
 
     /// The input bits that the encoders set in the last step that this value made.
     pub fn set_inputs(&self) -> &[usize] {
-        &self.set_inputs
+        &self.layers[0].set_inputs
     }
 
-    /// The cells that are predicted for the next step, in ascending order.
+    /// The first layer's cells that are predicted for the next step, in ascending order.
     pub fn predicted_cells(&self) -> Vec<usize> {
-        self.memory.predicted_cells()
+        self.layers[0].memory.predicted_cells()
     }
 
-    /// How many segments of the pool have been taken.
+    /// How many segments of the first layer's pool have been taken.
     pub fn segment_count(&self) -> usize {
-        self.memory.segment_count()
+        self.layers[0].memory.segment_count()
     }
 
-    /// All state, in the order of `docs/cla.md`.
+    /// All state, in the order of `docs/cla.md` and `docs/region.md`.
     pub fn tables(&self) -> Vec<Table> {
         let mut tables = Vec::new();
-        self.history.write(&self.config, &mut tables);
-        let generators = [self.pooler.random, self.memory.random].map(Random::halves);
-        tables.push(Table::of(&format!("{LAYER}.random"), 2, generators.as_flattened()));
-        self.pooler.write(LAYER, &mut tables);
-        self.memory.write(LAYER, &mut tables);
+        self.history.write(&mut tables);
+        self.layers.iter().for_each(|layer| layer.write(&self.config, &mut tables));
         self.detector.write(&mut tables);
         let predictor = self.predictor.iter().flat_map(|it| &it.weights);
         for weights in predictor.chain(self.classifier.iter().flat_map(|it| &it.weights)) {
             weights.write(&mut tables);
+        }
+        if let Some(gate) = &self.gate {
+            gate.write(&mut tables);
         }
         tables
     }
@@ -131,17 +130,15 @@ impl ClaModel {
     pub fn from_tables(config: &ClaConfig, tables: &[Table]) -> Result<Self> {
         let mut model = Self::new(config)?;
         let mut reader = TableReader::new(tables);
-        model.history.read(config, &mut reader)?;
-        let generators = reader.take_records(&format!("{LAYER}.random"), 2, [0xffff; 2])?;
-        ensure!(!generators.contains(&[0, 0]), "table {LAYER}.random has a generator stuck at 0");
-        model.pooler.random = Random::from_halves(generators[0]);
-        model.memory.random = Random::from_halves(generators[1]);
-        model.pooler.read(LAYER, &mut reader)?;
-        model.memory.read(LAYER, &mut reader)?;
+        model.history.read(&mut reader)?;
+        model.layers.iter_mut().try_for_each(|layer| layer.read(config, &mut reader))?;
         model.detector.read(&mut reader)?;
         let predictor = model.predictor.iter_mut().flat_map(|it| &mut it.weights);
         for weights in predictor.chain(model.classifier.iter_mut().flat_map(|it| &mut it.weights)) {
             weights.read(&mut reader)?;
+        }
+        if let Some(gate) = &mut model.gate {
+            gate.read(&mut reader)?;
         }
         reader.finish()?;
         Ok(model)

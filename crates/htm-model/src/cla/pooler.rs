@@ -13,6 +13,7 @@ use crate::table::TableReader;
 
 pub(super) const MAX_PERMANENCE: u8 = 15;
 const CONNECTED: u8 = 8;
+const TRACE_FRACTION_BITS: u32 = 12;
 
 #[derive(Clone, Debug)]
 pub(super) struct Pooler {
@@ -26,6 +27,8 @@ pub(super) struct Pooler {
     /// The synapses turned round: for each 64 columns and each input, 1 where they are connected.
     listeners: Vec<Row>,
     duties: Option<Duties>,
+    /// Empty without `persistence`.
+    traces: Vec<i32>,
     strengths: Vec<u32>,
     simd: Level,
 }
@@ -47,6 +50,7 @@ impl Pooler {
             permanences: bytes.iter().map(|byte| byte & MAX_PERMANENCE).collect(),
             listeners: vec![Row::ZERO; config.columns.div_ceil(LANES) * 2 * synapses],
             duties: config.boost.map(|boost| Duties::new(boost, config.columns)),
+            traces: vec![0; if config.persistence > 0 { config.columns } else { 0 }],
             strengths: vec![0; config.columns.next_multiple_of(LANES)],
             simd: Level::new(),
         };
@@ -75,12 +79,27 @@ impl Pooler {
     }
 
     /// Lists the active columns for these set inputs, in rank order.
-    pub fn activate(&mut self, set: &[usize], active: &mut Vec<u16>) {
-        dispatch!(self.simd, _simd => self.compete(set, active));
+    pub fn activate(
+        &mut self,
+        set: &[usize],
+        predicted: impl Iterator<Item = usize>,
+        reset: bool,
+        active: &mut Vec<u16>,
+    ) {
+        let mut assisted = Vec::new();
+        if self.config.assist > 0 {
+            assisted.extend(predicted);
+            assisted.sort_unstable();
+            assisted.dedup();
+        }
+        if reset {
+            self.traces.fill(0);
+        }
+        dispatch!(self.simd, _simd => self.compete(set, &assisted, active));
     }
 
     #[inline(always)]
-    fn compete(&mut self, set: &[usize], active: &mut Vec<u16>) {
+    fn compete(&mut self, set: &[usize], assisted: &[usize], active: &mut Vec<u16>) {
         let blocks = self.listeners.chunks(2 * self.synapses);
         for (overlaps, rows) in self.strengths.as_chunks_mut::<LANES>().0.iter_mut().zip(blocks) {
             *overlaps = [0; LANES];
@@ -98,6 +117,14 @@ impl Pooler {
         let strengths = &mut self.strengths[..self.config.columns];
         let least = self.config.min_overlap as u32;
         strengths.iter_mut().for_each(|it| *it = if *it < least { 0 } else { *it });
+        for &column in assisted {
+            strengths[column] += if strengths[column] > 0 { self.config.assist } else { 0 };
+        }
+        for (strength, trace) in strengths.iter_mut().zip(&mut self.traces) {
+            let target = (*strength << TRACE_FRACTION_BITS) as i32;
+            *trace += (target - *trace) >> self.config.persistence;
+            *strength = *trace as u32;
+        }
         if let Some(duties) = &self.duties {
             duties.boost(strengths);
         }
@@ -107,8 +134,11 @@ impl Pooler {
         strongest(strengths, self.config.active, active);
     }
 
-    /// The input that these columns stand for.
-    pub fn reconstruct(&self, columns: &[u16]) -> Vec<bool> {
+    /// The input that these columns stand for, if the config asks for it.
+    pub fn reconstruct(&self, columns: &[u16]) -> Option<Vec<bool>> {
+        if !self.config.reconstruct {
+            return None;
+        }
         let mut votes = vec![0; 2 * self.synapses];
         for column in columns.iter().map(|&column| usize::from(column)) {
             for synapse in 0..self.synapses {
@@ -116,7 +146,7 @@ impl Pooler {
                 votes[self.input(column, synapse)] += vote;
             }
         }
-        votes[..self.input_bits].iter().map(|&sum| sum > 0).collect()
+        Some(votes[..self.input_bits].iter().map(|&sum| sum > 0).collect())
     }
 
     pub fn learn(&mut self, set: &[usize], active: &[u16]) {
@@ -155,6 +185,9 @@ impl Pooler {
         for (name, values) in [("choices", &self.choices), ("proximal", &self.permanences)] {
             tables.push(Table::of(&format!("{prefix}.{name}"), self.synapses, values));
         }
+        if self.config.persistence > 0 {
+            tables.push(Table::of(&format!("{prefix}.traces"), 1, &self.traces));
+        }
         if let Some(duties) = &self.duties {
             duties.write(prefix, tables);
         }
@@ -166,6 +199,10 @@ impl Pooler {
         self.permanences =
             reader.take_as(&format!("{prefix}.proximal"), rows, fields, MAX_PERMANENCE)?;
         self.connect_all();
+        if self.config.persistence > 0 {
+            let most = (fields as i32 + self.config.assist as i32) << TRACE_FRACTION_BITS;
+            self.traces = reader.take(&format!("{prefix}.traces"), rows, 1, 0..=most)?.to_vec();
+        }
         self.duties.as_mut().map_or(Ok(()), |duties| duties.read(prefix, reader))
     }
 }

@@ -4,6 +4,7 @@ use htm_config::{ClaConfig, cla};
 
 use super::encoder;
 use super::history::History;
+use super::layer::Layer;
 use super::weights::Weights;
 
 const COLUMNS: usize = 0;
@@ -27,7 +28,7 @@ pub(super) struct Predictor {
 
 impl Predictor {
     pub fn new(core: &ClaConfig, config: &cla::Predictor) -> Self {
-        let layer = &core.layers[0];
+        let layer = core.predictor_layer();
         let weighs_inputs = core.fields.iter().any(|field| field.weight_shift > 0);
         let weights = [
             ("predictor.columns", config.column_shift > 0, layer.pooler.columns),
@@ -45,11 +46,11 @@ impl Predictor {
         Self { config: config.clone(), weights, features: Vec::new() }
     }
 
-    pub fn learn(&mut self, core: &ClaConfig, history: &History) {
+    pub fn learn(&mut self, core: &ClaConfig, layers: &[Layer], history: &History) {
         let limit = self.config.error_limit as i32;
         for (index, &horizon) in core.horizons().iter().enumerate() {
             if history.reaches(horizon) {
-                self.gather(core, history, horizon);
+                self.gather(core, layers, history, horizon);
                 let forecast = self.forecast(index, history.sample(0, horizon).value);
                 let error = i32::from(history.sample(0, 0).value) - i32::from(forecast);
                 let error = error.clamp(-limit, limit) << self.config.fraction_bits;
@@ -60,25 +61,35 @@ impl Predictor {
         }
     }
 
-    pub fn predict(&mut self, core: &ClaConfig, history: &History, predictions: &mut Vec<u16>) {
-        self.gather(core, history, 0);
+    pub fn predict(
+        &mut self,
+        core: &ClaConfig,
+        layers: &[Layer],
+        history: &History,
+        predictions: &mut Vec<u16>,
+    ) {
+        self.gather(core, layers, history, 0);
         let value = history.sample(0, 0).value;
         predictions.clear();
         predictions
             .extend((0..self.config.horizons.len()).map(|index| self.forecast(index, value)));
     }
 
-    fn gather(&mut self, core: &ClaConfig, history: &History, ago: usize) {
+    fn gather(&mut self, core: &ClaConfig, layers: &[Layer], history: &History, ago: usize) {
         self.features.clear();
         let mut add = |table, row, shift| {
             if shift > 0 {
                 self.features.push(Feature { table, row, shift });
             }
         };
-        for active in history.columns(ago) {
+        for active in layers[self.config.layer].columns(history, ago) {
             add(COLUMNS, active.column.into(), self.config.column_shift);
             if !active.bursting {
-                add(CELLS, active.winner_cell(core.layers[0].memory.cells), self.config.cell_shift);
+                add(
+                    CELLS,
+                    active.winner_cell(core.predictor_layer().memory.cells),
+                    self.config.cell_shift,
+                );
             }
         }
         for (index, field, first) in encoder::placed(&core.fields) {

@@ -84,8 +84,12 @@ pub struct Classified {
 /// What a step gives.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Output {
-    /// The active columns, strongest first.
+    /// The first layer's active columns, strongest first.
     pub columns: Vec<ActiveColumn>,
+    /// Those of each further layer.
+    pub upper: Vec<Vec<ActiveColumn>>,
+    /// Whether the gate put the core's own prediction in the place of the first field.
+    pub gated: bool,
     /// How unusual the recent surprise is, 0 to 63. Eight more is twice as rare.
     pub level: u8,
     /// Whether the range rule fired.
@@ -101,6 +105,11 @@ pub struct Output {
 }
 
 impl Output {
+    /// The active columns of each layer, from the first.
+    pub fn layers(&self) -> impl Iterator<Item = &[ActiveColumn]> {
+        [&self.columns].into_iter().chain(&self.upper).map(Vec::as_slice)
+    }
+
     /// How many columns are active.
     pub fn active(&self) -> usize {
         self.columns.len()

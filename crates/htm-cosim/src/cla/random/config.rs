@@ -27,7 +27,7 @@ pub(crate) fn config(random: &mut impl Rng) -> ClaConfig {
             result_bytes_per_beat: 2 * random.mostly(1..=5, 32),
         },
         fields,
-        layers: vec![Layer { pooler, memory: memory(random, pooler.active) }],
+        layers: vec![Layer { inputs: None, pooler, memory: memory(random, pooler.active) }],
         anomaly: Anomaly {
             smoothing_shift: random.mostly(0..=4, 10),
             alarm_level: random.mostly(1..=16, 64),
@@ -38,6 +38,7 @@ pub(crate) fn config(random: &mut impl Rng) -> ClaConfig {
         },
         predictor,
         classifier: random.one_in(2).then(|| classifier(random)),
+        gate: None,
     }
 }
 
@@ -88,6 +89,8 @@ fn pooler(random: &mut impl Rng, synapses: usize) -> Pooler {
         lower_shift: random.mostly(0..=4, 15),
         local,
         boost,
+        assist: 0,
+        persistence: 0,
         reconstruct: random.one_in(3),
         parallel_columns: random.mostly(1..=columns.min(5), columns.min(16)),
     }
@@ -126,6 +129,7 @@ fn predictor(random: &mut impl Rng, fields: &mut [Field]) -> Predictor {
     let (cell_shift, column_shift) = (shift(random), shift(random));
     let learns = cell_shift > 0 || fields.iter().any(|field| field.weight_shift > 0);
     Predictor {
+        layer: 0,
         horizons,
         weight_bits: random.edgy(4..=24),
         fraction_bits: random.edgy(0..=8),
@@ -141,6 +145,7 @@ fn shift(random: &mut impl Rng) -> u32 {
 
 fn classifier(random: &mut impl Rng) -> Classifier {
     Classifier {
+        layer: 0,
         classes: random.mostly(2..=6, 40),
         horizon: if random.one_in(2) { 0 } else { random.mostly(1..=3, 17) },
         cells: random.random(),

@@ -102,7 +102,7 @@ fn near_the_end(random: &mut impl Rng, last: i32) -> i32 {
 }
 
 /// The rows of one step: state, column and winner.
-fn active_columns(random: &mut impl Rng, Layer { pooler, memory }: &Layer) -> Vec<[i32; 3]> {
+fn active_columns(random: &mut impl Rng, Layer { pooler, memory, .. }: &Layer) -> Vec<[i32; 3]> {
     let count = if random.random() { pooler.active } else { random.edgy(0..=pooler.active) };
     let columns = sample(random, pooler.columns, count).into_iter();
     let row = |column| {
