@@ -5,8 +5,8 @@ use htm_blocks::{Variant, core_design};
 use htm_budget::packing::FpgaFamily;
 use htm_budget::{Budget, Memories, Tech};
 use htm_cosim::regress::random_config;
-use htm_synth::{Library, calibrate_cells, map_design, map_to_fpga};
-use netlist::{Builder, Design, Direction};
+use htm_synth::{Library, calibrate_cells, map_copies_once, map_design, map_to_fpga};
+use netlist::{Builder, Design, Direction, Ty};
 
 use super::{OSU018, Ram, folder};
 
@@ -48,5 +48,18 @@ fn block_rams_are_those_of_yosys() -> Result<()> {
         let used = map_to_fpga(&design, family, folder()?.path())?;
         assert_eq!(budget.block_rams, Some(used.block_rams), "{family:?}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_module_that_is_mapped_once_counts_for_each_copy() -> Result<()> {
+    let (unit, byte) = (Builder::new("unit", "One lane."), Ty::unsigned(8));
+    unit.output("y", unit.input("a", byte) ^ unit.input("b", byte));
+    let m = Builder::new("all", "Three lanes.");
+    let child = m.instances("units", unit.finish()?, 3);
+    ["a", "b"].iter().for_each(|name| _ = child.connect(name, m.input(name, byte.lanes(3))));
+    m.output("y", child.output("y"));
+    let design = Design::new("lanes", m.finish()?)?;
+    assert_eq!(map_copies_once(&design, FpgaFamily::Ice40, 3, folder()?.path())?.luts, 24);
     Ok(())
 }

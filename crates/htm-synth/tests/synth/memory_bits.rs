@@ -3,7 +3,7 @@
 use anyhow::Result;
 use htm_blocks::{Variant, core_design};
 use htm_config::{Config, zeta_presets};
-use htm_cosim::regress::random_config;
+use htm_cosim::regress::{random_cla_config, random_config};
 use htm_synth::count_memory_bits;
 
 use crate::folder;
@@ -26,4 +26,10 @@ fn of_random_configs() -> Result<()> {
         let variant = if seed % 4 == 3 { Variant::InferenceOnly } else { Variant::Learning };
         assert_counted_alike(&random_config(seed), variant)
     })
+}
+
+#[test]
+fn of_cla_cores() -> Result<()> {
+    let mut configs = (0..2).map(random_cla_config).chain([Config::preset("cla-small")?]);
+    configs.try_for_each(|config| assert_counted_alike(&config, Variant::Learning))
 }
