@@ -27,7 +27,6 @@ mod swarm;
 pub use confusion::{Confusion, train};
 pub use explorer::{Explorer, in_parallel};
 pub use goals::{Figure, Goals, Limit, Miss, Unit};
-pub use htm_stream as stream;
 pub use parallelism::Parallelism;
 pub use search::{Point, SEARCH_MARK, SEARCH_VERSION, Search};
 pub use space::{Candidate, Capacity, MAX_CAPACITIES, Space};

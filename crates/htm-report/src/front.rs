@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use htm_config::Config;
-use htm_eval::stream::brief;
 use htm_eval::{Capacity, Figure, Parallelism, Point, Search, Unit};
+use htm_stream::brief;
 use maud::{Markup, html};
 
 use crate::page::{COLOURS, bar, count, legend, tile};

@@ -1,8 +1,8 @@
 //! What a streaming core has learned.
 
 use anyhow::Result;
-use htm_eval::stream::Scaling;
 use htm_model::ModelFile;
+use htm_stream::Scaling;
 use maud::{Markup, html};
 
 use crate::Plot;

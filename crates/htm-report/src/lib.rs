@@ -25,9 +25,9 @@ mod tam;
 use anyhow::Result;
 use htm_budget::Estimate;
 use htm_config::Config;
-use htm_eval::stream::Trace;
 use htm_eval::{Confusion, Figure, Search, Unit};
 use htm_model::ModelFile;
+use htm_stream::Trace;
 use maud::html;
 
 use crate::level::LearnedLevel;

@@ -24,7 +24,6 @@ pub struct Plot {
     titles: [String; 3],
     lines: Vec<(String, Vec<(f64, f64)>)>,
     marks: Option<(String, Vec<f64>)>,
-    is_logarithmic: bool,
     width: f64,
     height: f64,
 }
@@ -33,14 +32,7 @@ impl Plot {
     /// An empty plot of 900 by 340 pixels.
     pub fn new(title: &str, x_title: &str, y_title: &str) -> Plot {
         let titles = [title, x_title, y_title].map(String::from);
-        Plot {
-            titles,
-            lines: Vec::new(),
-            marks: None,
-            is_logarithmic: false,
-            width: 900.0,
-            height: 340.0,
-        }
+        Plot { titles, lines: Vec::new(), marks: None, width: 900.0, height: 340.0 }
     }
 
     /// Adds a line through `(x, y)` points. One that is not finite leaves a gap. Earlier lines
@@ -53,11 +45,6 @@ impl Plot {
     /// Marks events with an upright line at each x.
     pub fn marks(self, name: &str, xs: impl IntoIterator<Item = f64>) -> Plot {
         Plot { marks: Some((name.to_owned(), xs.into_iter().collect())), ..self }
-    }
-
-    /// Makes the y axis logarithmic, if all values are positive and they span enough to need it.
-    pub fn log_y(self) -> Plot {
-        Plot { is_logarithmic: true, ..self }
     }
 
     /// Sets the size in pixels.
@@ -90,8 +77,8 @@ impl Plot {
                 .chain(&corners)
                 .filter(|point| is_finite(point))
         };
-        let x = Axis::spanning(points().map(|point| point.0), false);
-        let y = Axis::spanning(points().map(|point| point.1), self.is_logarithmic);
+        let x = Axis::spanning(points().map(|point| point.0));
+        let y = Axis::spanning(points().map(|point| point.1));
         let across = |value| short(LEFT + (right - LEFT) * x.share(value));
         let up = |value| y.place(value, bottom, TOP);
         let colour = |line: usize| COLOURS[LINE_COLOURS[line % LINE_COLOURS.len()]];

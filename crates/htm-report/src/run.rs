@@ -2,7 +2,7 @@
 
 use htm_config::ClaConfig;
 use htm_eval::Figure;
-use htm_eval::stream::{Extremes, Stretch, Trace, brief, show};
+use htm_stream::{Extremes, Stretch, Trace, brief, show};
 use maud::{Markup, html};
 
 use crate::page::{COLOURS, count, legend, shortened, tile};

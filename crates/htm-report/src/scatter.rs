@@ -1,6 +1,6 @@
 //! A scatter plot whose dots are coloured by a third figure.
 
-use htm_eval::stream::brief;
+use htm_stream::brief;
 use maud::{Markup, html};
 
 use crate::page::{count, short};
@@ -34,9 +34,9 @@ impl Axis {
     }
 
     /// An axis for a line, which keeps only the extremes.
-    pub fn spanning(values: impl Iterator<Item = f64>, may_be_logarithmic: bool) -> Axis {
+    pub fn spanning(values: impl Iterator<Item = f64>) -> Axis {
         let ends = values.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        Axis::new("", ends.unwrap_or([0.0, 1.0]).into_iter(), may_be_logarithmic)
+        Axis::new("", ends.unwrap_or([0.0, 1.0]).into_iter(), false)
     }
 
     pub fn range(&self) -> (f64, f64) {

@@ -23,8 +23,8 @@ impl HoldOff {
 /// the host applies the range rule to such a value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Alarms {
-    /// The bits of the least and greatest value learned; JSON would not keep their last digit.
-    seen: Option<[u64; 2]>,
+    /// The least and greatest value learned.
+    seen: Option<[f64; 2]>,
     hold_off: HoldOff,
 }
 
@@ -32,11 +32,11 @@ impl Alarms {
     /// Whether the core or the host raises an alarm at this step.
     pub fn step(&mut self, step: &Step, output: &Output, anomaly: &Anomaly) -> bool {
         let Some(value) = step.number().filter(|_| anomaly.range_rule) else { return output.alarm };
-        let [low, high] = self.seen.map_or([value; 2], |seen| seen.map(f64::from_bits));
+        let [low, high] = self.seen.unwrap_or([value; 2]);
         let beyond = (value - high).max(low - value) * f64::from(anomaly.range_divisor);
         let is_far = step.notes.contains(&Note::Clipped) && beyond > high - low;
         if step.input.learn {
-            self.seen = Some([low.min(value), high.max(value)].map(f64::to_bits));
+            self.seen = Some([low.min(value), high.max(value)]);
         }
         (self.hold_off.step(is_far || output.alarm, anomaly) && is_far) || output.alarm
     }

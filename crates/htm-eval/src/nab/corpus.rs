@@ -11,9 +11,9 @@ use htm_config::ClaConfig;
 use htm_config::cla::Anomaly;
 use htm_data::series::{Cell, Kind, Reader, Request, Time, Wanted};
 use htm_model::cla::Output;
+use htm_stream::{HoldOff, Series};
 
 use super::{Detections, Tally};
-use crate::stream::{HoldOff, Series};
 
 /// The first line of a file of results.
 pub const RESULTS_HEADER: &str = "timestamp,value,anomaly_score,raw_score,label\n";

@@ -4,9 +4,9 @@ use std::io::Cursor;
 
 use htm_config::{ClaConfig, Config};
 use htm_eval::nab::{Benchmark, Verdict};
-use htm_eval::stream::{Feed, Note, Scaling, Series, Signal};
 use htm_model::ClaModel;
 use htm_model::cla::Value::{Bits, Missing, Word};
+use htm_stream::{Feed, Note, Scaling, Series, Signal};
 
 fn config(overrides: &[&str]) -> ClaConfig {
     let overrides: Vec<_> = overrides.iter().map(ToString::to_string).collect();

@@ -8,9 +8,9 @@ use htm_config::ClaConfig;
 use htm_config::cla::FieldKind;
 use htm_data::series::Cell;
 use htm_data::{Dataset, PixelRange, shuffled_order};
-use htm_eval::stream::{Feed, Scaling, Span, Step};
 use htm_model::cla::{Input, Value};
 use htm_model::{ModelFile, Table};
+use htm_stream::{Feed, Scaling, Span, Step};
 
 use super::data::{Images, SourceArgs};
 use super::{Origin, TestArgs, TrainingArgs};
@@ -149,7 +149,7 @@ impl TrainingArgs {
         let test = match (&self.test, self.holdout.or(is_built_in.then_some(0.2))) {
             (Some(path), _) => Some(source.test_steps(Some(path), scaling.clone())?),
             (None, Some(fraction)) => {
-                let kept = htm_eval::stream::before_holdout(train.len(), fraction)?;
+                let kept = htm_stream::before_holdout(train.len(), fraction)?;
                 Some(train.split_off(kept))
             }
             (None, None) => None,

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use htm_data::LabelColumn;
 use htm_data::series::{Calendar, Dates, Decimal, Request};
-use htm_eval::stream::{Feed, Scaling, Signal, Span};
+use htm_stream::{Feed, Scaling, Signal, Span};
 use tether::Scratch;
 
 use crate::output::note;

@@ -6,8 +6,8 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use htm_config::ClaConfig;
 use htm_cosim::cla::{Input, Output, Runner};
-use htm_eval::stream::{Hits, Step};
 use htm_model::ModelFile;
+use htm_stream::{Hits, Step};
 use serde_json::{Map, Value};
 
 use super::stream::BATCH;

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use htm_budget::{Estimate, estimate};
 use htm_config::{Config, Preset};
-use htm_eval::stream::{Feed, Scaling, Trace};
 use htm_eval::{Confusion, Figure, Search};
 use htm_model::{ClaModel, ModelFile};
 use htm_report::{Test, config_page, model_page, search_page, stream_page};
+use htm_stream::{Feed, Scaling, Trace};
 
 use super::explore::SEARCH_FILE;
 use crate::args::{TechArgs, TestArgs, ValidationArgs, file_path};

@@ -1,7 +1,7 @@
 //! A search as text.
 
-use htm_eval::stream::brief;
 use htm_eval::{Point, Search, Unit};
+use htm_stream::brief;
 
 use crate::output::{Outcome, table};
 

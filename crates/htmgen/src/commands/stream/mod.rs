@@ -11,8 +11,8 @@ use anyhow::{Context, Result, ensure};
 use htm_config::Config;
 use htm_cosim::cla::{Input, Runner};
 use htm_data::LabelColumn;
-use htm_eval::stream::{Feed, Scaling, Step, Trace};
 use htm_model::ModelFile;
+use htm_stream::{Feed, Scaling, Step, Trace};
 
 pub use self::rows::HEADER_START;
 use self::rows::Rows;

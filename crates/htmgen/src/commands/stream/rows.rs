@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Seek, Write};
 use anyhow::{Context, Result};
 use htm_cosim::cla::Output;
 use htm_data::series::Cell;
-use htm_eval::stream::{Scaling, Step, show};
+use htm_stream::{Scaling, Step, show};
 
 use crate::output::OutputFile;
 use crate::output::predictions::as_text;

@@ -1,6 +1,6 @@
 //! What a run of a cla core came to, as text and as JSON.
 
-use htm_eval::stream::{Trace, brief};
+use htm_stream::{Trace, brief};
 use serde_json::{Map, Value, json};
 
 use crate::output::Outcome;
