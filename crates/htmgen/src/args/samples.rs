@@ -12,7 +12,8 @@ use htm_model::cla::{Input, Value};
 use htm_model::{ModelFile, Table};
 use htm_stream::{Feed, Scaling, Span, Step};
 
-use super::data::{Images, SourceArgs};
+use super::data::DEFAULT_HOLDOUT;
+use super::source::{Images, SourceArgs};
 use super::{Origin, TestArgs, TrainingArgs};
 
 /// Steps to train on and to test on.
@@ -146,7 +147,7 @@ impl TrainingArgs {
             "no row has a label; name their column with --label-column"
         );
         let is_built_in = source.data.is_none() && config.classifier.is_some();
-        let test = match (&self.test, self.holdout.or(is_built_in.then_some(0.2))) {
+        let test = match (&self.test, self.holdout.or(is_built_in.then_some(DEFAULT_HOLDOUT))) {
             (Some(path), _) => Some(source.test_steps(Some(path), scaling.clone())?),
             (None, Some(fraction)) => {
                 let kept = htm_stream::before_holdout(train.len(), fraction)?;
