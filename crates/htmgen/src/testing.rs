@@ -7,7 +7,7 @@ use htm_cosim::zeta::Driver;
 use htm_data::Dataset;
 use htm_model::ZetaModel;
 
-use crate::output::{Meter, Outcome};
+use crate::output::{Meter, Outcome, report_accuracy};
 
 /// Images between two reports of the model's progress.
 const MODEL_BATCH: usize = 8192;
@@ -71,12 +71,6 @@ impl Testing {
             let pairs = self.predictions.iter().zip(labels);
             pairs.filter(|(prediction, label)| prediction.class == usize::from(**label)).count()
         });
-        let accuracy = correct.map(|correct| correct as f64 / images as f64);
-        let score = correct
-            .zip(accuracy)
-            .map(|(correct, accuracy)| format!("{:.2}% ({correct} of {images})", 100.0 * accuracy));
-        outcome.row("accuracy", score.as_deref().unwrap_or("unknown: the images have no labels"));
-        outcome.set("correct", correct);
-        outcome.set("accuracy", accuracy);
+        report_accuracy(correct.map(|correct| (correct, images)), "images", outcome);
     }
 }

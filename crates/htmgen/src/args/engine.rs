@@ -12,7 +12,7 @@ use htm_cosim::zeta::Driver;
 use htm_cosim::{BuildOptions, Core, EngineKind, Profile, RunOptions};
 use tether::Scratch;
 
-use crate::output::{Kind, Meter, OutputFile};
+use crate::output::{Kind, Meter, Outcome, OutputFile};
 
 /// From here on, Verilator's optimised build repays its time; `docs/verilog.md` has the figures.
 /// Build time and the cost of a cycle both grow with the design, so one limit serves every size.
@@ -49,6 +49,14 @@ impl EngineArgs {
             Engine::Sim => "sim",
             Engine::Verilator => "verilator",
         }
+    }
+
+    /// An outcome that starts with what ran the core.
+    pub fn outcome(&self, core: &str) -> Outcome {
+        let mut outcome = Outcome::default();
+        outcome.row("core", format_args!("{core}, engine {}", self.name()));
+        outcome.set("engine", self.name());
+        outcome
     }
 
     /// Powers up the RTL for a run of about `cycles`; `None` if the engine is the model.

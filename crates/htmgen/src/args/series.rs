@@ -122,7 +122,7 @@ fn read(path: &Path, request: &Request, scaling: Scaling) -> Result<Feed> {
         "note: reading {name} to its end, to find its range; with --range LO..HI, each row is \
          answered as it comes"
     ));
-    let scratch = Scratch::new_in(&std::env::temp_dir())?;
+    let scratch = Scratch::new()?;
     let copy = scratch.path().join("series");
     let kept = io::copy(&mut input.take(MAX_KEPT_BYTES), &mut File::create(&copy)?);
     let kept = kept.with_context(|| format!("cannot keep a copy of {name}"))?;

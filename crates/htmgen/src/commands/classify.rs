@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use htm_model::ModelFile;
-use serde_json::{Map, Value};
 
 use crate::args::{EngineArgs, Rtl, TestArgs, expected_cycles, file_path};
-use crate::output::{Kind, Outcome, OutputFile, predictions};
+use crate::output::{Kind, Outcome, OutputFile, predictions, report_counts};
 use crate::testing::Testing;
 
 #[derive(clap::Args)]
@@ -43,28 +42,14 @@ pub fn run(args: Args) -> Result<Outcome> {
         }
         None => Testing::on_model(&model.zeta()?, &set.images)?,
     };
-    let mut outcome = Outcome::default();
-    outcome.row("core", format_args!("{}, engine {}", zeta.name, args.engine.name()));
-    outcome.set("engine", args.engine.name());
+    let mut outcome = args.engine.outcome(&zeta.name);
     testing.report(&set.images, "", &mut outcome);
-    let count = |class| testing.predictions.iter().filter(|p| p.class == class).count();
-    let names = set.images.class_names().iter().enumerate();
-    let counts = names.map(|(class, name)| (name.clone(), count(class).into())).collect();
-    report_counts(counts, set.images.labels().is_ok(), &mut outcome);
+    let answers = testing.predictions.iter().map(|prediction| prediction.class);
+    report_counts(set.images.class_names(), answers, set.images.labels().is_ok(), &mut outcome);
     if let Some(out) = out {
         out.write(&predictions::to_csv(zeta, &set, &testing.predictions)?[..])?;
         outcome.row("saved", out.path().display());
     }
     rtl.map(Rtl::finish).transpose()?;
     Ok(outcome)
-}
-
-/// How many images went to each class, which is all that unlabelled images show without `--out`.
-pub fn report_counts(counts: Map<String, Value>, is_labelled: bool, outcome: &mut Outcome) {
-    let found = counts.iter().filter(|(_, count)| **count != 0);
-    let found = found.map(|(name, count)| format!("{count} as {name:?}"));
-    if !is_labelled {
-        outcome.row("predicted", found.collect::<Vec<_>>().join(", "));
-    }
-    outcome.set("predicted", Value::from(counts));
 }

@@ -8,12 +8,12 @@ use htm_config::ClaConfig;
 use htm_cosim::cla::{Input, Output, Runner};
 use htm_model::ModelFile;
 use htm_stream::{Hits, Step};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::stream::BATCH;
 use crate::args::{EngineArgs, TestArgs, TrainingArgs};
 use crate::output::predictions::as_text;
-use crate::output::{Kind, Meter, Outcome, OutputFile};
+use crate::output::{Kind, Meter, Outcome, OutputFile, report_accuracy, report_counts};
 
 /// One pass over some steps.
 struct Pass {
@@ -61,13 +61,6 @@ impl Pass {
     }
 }
 
-fn start_outcome(config: &ClaConfig, engine: &EngineArgs) -> Outcome {
-    let mut outcome = Outcome::default();
-    outcome.row("core", format_args!("{}, engine {}", config.name, engine.name()));
-    outcome.set("engine", engine.name());
-    outcome
-}
-
 pub fn train(
     config: &ClaConfig,
     data: &TrainingArgs,
@@ -85,7 +78,7 @@ pub fn train(
     let model = samples.model(core.runner.state()?);
     out.map(|path| model.save(path)).transpose()?;
 
-    let mut outcome = start_outcome(config, engine);
+    let mut outcome = engine.outcome(&config.name);
     outcome.row("data", &samples.source);
     training.report(
         "trained",
@@ -124,16 +117,14 @@ pub fn classify(
     let steps = data.samples(model)?;
     let mut core = engine.start_stream(config, steps.len(), out)?;
     core.runner.load(&model.tables)?;
-    let mut outcome = start_outcome(config, engine);
+    let mut outcome = engine.outcome(&config.name);
     let answers = test(&mut core.runner, &steps, "", &mut outcome)?;
 
-    let count = |class| answers.iter().filter(|answer| answer.0 == class).count();
-    let names = model.class_names.iter().enumerate();
-    let counts: Map<_, _> =
-        names.map(|(class, name)| (name.clone(), count(class).into())).collect();
-    super::classify::report_counts(
-        counts,
-        steps.iter().any(|step| step.label.is_some()),
+    let is_labelled = steps.iter().any(|step| step.label.is_some());
+    report_counts(
+        &model.class_names,
+        answers.iter().map(|answer| answer.0),
+        is_labelled,
         &mut outcome,
     );
     if let Some(file) = file {
@@ -168,11 +159,7 @@ fn test(
     })?;
     pass.report("classified", steps.len(), [prefix, "cycles_per_inference"], outcome);
     outcome.set(&format!("{prefix}images"), steps.len());
-    let Hits { correct, scored, .. } = hits;
-    let score =
-        hits.accuracy().map(|share| format!("{:.2}% ({correct} of {scored})", 100.0 * share));
-    outcome.row("accuracy", score.as_deref().unwrap_or("unknown: the samples have no labels"));
-    outcome.set("correct", (scored > 0).then_some(correct));
-    outcome.set("accuracy", hits.accuracy());
+    let score = (hits.scored > 0).then_some((hits.correct as usize, hits.scored as usize));
+    report_accuracy(score, "samples", outcome);
     Ok(answers)
 }

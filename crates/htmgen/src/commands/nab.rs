@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -16,7 +15,7 @@ use htm_eval::nab::{Corpus, Labelled, PROFILES, Tally, Verdict, best_threshold};
 use serde_json::{Map, Value, json};
 
 use super::stream::{BATCH, report_cycles};
-use crate::args::EngineArgs;
+use crate::args::{EngineArgs, expected_step_cycles};
 use crate::output::{Kind, Meter, Outcome, OutputFile, table};
 
 /// The name that NAB's result files start with.
@@ -66,12 +65,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     let config = whole.cla()?;
     let outs = args.out.iter().flat_map(|out| corpus.files.iter().map(|file| claim(out, file)));
     let outs = outs.collect::<Result<Vec<_>>>()?;
-    let core = args.engine.build_for_many(&whole, ABOUT_STEPS as u64 * 1000)?;
+    let core = args.engine.build_for_many(&whole, expected_step_cycles(config, ABOUT_STEPS))?;
 
-    let (meter, start) = (Mutex::new(Meter::counting()), Instant::now());
-    let progress = |stage: &str, done, total| {
-        meter.lock().expect("a meter does not panic").show(stage, done, total);
-    };
+    let (progress, start) = (Meter::counting().into_shared(), Instant::now());
     let runs = in_parallel("running", &corpus.files, &progress, |file| {
         let benchmark = file.read(config)?;
         let mut runner = match &core {
@@ -92,7 +88,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         })
     })?;
     let seconds = start.elapsed().as_secs_f64();
-    drop(meter);
+    drop(progress);
     for (out, results) in outs.iter().zip(runs.iter().flat_map(|run| &run.results)) {
         out.write(results.as_bytes())?;
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use htm_config::{Config, PRESETS, Preset, json_schema};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::output::{Outcome, table};
 
@@ -40,8 +40,6 @@ fn list() -> Outcome {
 fn document(text: &str) -> Result<Outcome> {
     let mut outcome = Outcome::default();
     outcome.line(text.trim_end());
-    for (key, value) in serde_json::from_str::<Map<_, _>>(text)? {
-        outcome.set(&key, value);
-    }
+    outcome.set_all(serde_json::from_str(text)?);
     Ok(outcome)
 }

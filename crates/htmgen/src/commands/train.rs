@@ -51,9 +51,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         Some(rtl) => train_rtl(&mut rtl.driver, &sets.train)?,
         None => train_model(zeta, &sets.train)?,
     };
-    let mut outcome = Outcome::default();
-    outcome.row("core", format_args!("{}, engine {}", zeta.name, args.engine.name()));
-    outcome.set("engine", args.engine.name());
+    let mut outcome = args.engine.outcome(&zeta.name);
     report(zeta, &sets, &training, &mut outcome);
 
     let PixelRange { lo, hi } = sets.train.pixel_range();

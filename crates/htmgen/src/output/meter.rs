@@ -1,5 +1,6 @@
 //! Progress on stderr: a bar on a terminal, and an occasional line in a log.
 
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -50,6 +51,14 @@ impl Meter {
         if self.last_line.elapsed() >= LOG_INTERVAL && self.bar.is_hidden() {
             self.last_line = Instant::now();
             note(format_args!("{stage}: {done} of {total}, {} s", self.bar.elapsed().as_secs()));
+        }
+    }
+
+    /// The callback that work on several threads takes.
+    pub fn into_shared(self) -> impl Fn(&str, usize, usize) + Sync {
+        let meter = Mutex::new(self);
+        move |stage, done, total| {
+            meter.lock().expect("a meter does not panic").show(stage, done, total)
         }
     }
 

@@ -28,6 +28,13 @@ impl Outcome {
         self.json.insert(key.to_owned(), value.into());
     }
 
+    /// Adds every key of an object to the JSON.
+    pub fn set_all(&mut self, object: Value) {
+        if let Value::Object(keys) = object {
+            self.json.extend(keys);
+        }
+    }
+
     pub fn render(&self, json: bool) -> String {
         if json { format!("{:#}\n", Value::from(self.json.clone())) } else { self.text.clone() }
     }

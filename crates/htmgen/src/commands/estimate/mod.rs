@@ -42,9 +42,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 
     let mut outcome = Outcome::default();
     text::report(&estimate, &mut outcome);
-    for (key, value) in to_value(&estimate)?.as_object().into_iter().flatten() {
-        outcome.set(key, value.clone());
-    }
+    outcome.set_all(to_value(&estimate)?);
     if let Some(model) = &args.model {
         energy::report(&config, &tech, &options, model, &args.data, &mut outcome)?;
     }

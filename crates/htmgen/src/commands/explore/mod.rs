@@ -4,7 +4,6 @@ mod folder;
 mod text;
 
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use htm_budget::parse_count;
@@ -132,10 +131,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         let report = args.report.map(|path| OutputFile::claim(&path, Kind::Report)).transpose()?;
         anyhow::Ok((folder, report))
     };
-    let meter = Mutex::new(Meter::counting());
-    let progress = |stage: &str, done, total| {
-        meter.lock().expect("a meter does not panic").show(stage, done, total);
-    };
+    let progress = Meter::counting().into_shared();
     let SwarmArgs { knobs, trials } = args.swarm;
     let explorer;
     let ((folder, report), search) = match &config {
@@ -156,13 +152,11 @@ pub fn run(args: Args) -> Result<Outcome> {
             (claim(&[])?, swarm.run(trial, &progress)?)
         }
     };
-    drop(meter);
+    drop(progress);
 
     let mut outcome = Outcome::default();
     text::report(&search, &mut outcome);
-    for (key, value) in search.to_value().as_object().into_iter().flatten() {
-        outcome.set(key, value.clone());
-    }
+    outcome.set_all(search.to_value());
     if let Some(folder) = folder {
         folder.write(&search)?;
         let files = format!("{} configs and {SEARCH_FILE}", search.front.len());

@@ -131,9 +131,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let mut trace = Trace::new(&mut feed);
     let seconds = pump(&args, &mut feed, &mut core.runner, &mut rows, &mut trace)?;
 
-    let mut outcome = Outcome::default();
-    outcome.row("core", format_args!("{}, engine {}", config.name, args.engine.name()));
-    outcome.set("engine", args.engine.name());
+    let mut outcome = args.engine.outcome(&config.name);
     outcome.row("streamed", format_args!("{} steps in {seconds:.2} s", trace.steps));
     outcome.set("seconds", seconds);
     report_cycles(core.runner.cycles(), trace.steps, &mut outcome);
