@@ -135,6 +135,13 @@ impl Dataset {
         self.files.truncate(count);
     }
 
+    /// The first `count` images and the rest, each in order. Panics if there are fewer.
+    pub fn split_at(&self, count: usize) -> (Self, Self) {
+        let all = Vec::from_iter(0..self.len());
+        let (first, rest) = all.split_at(count);
+        (self.select(first), self.select(rest))
+    }
+
     /// Splits into `(train, test)`, drawing `fraction` of each class at random for the test.
     ///
     /// The training part keeps its order. The test part is shuffled, so that a

@@ -35,5 +35,5 @@ pub use hits::Hits;
 pub use scaling::Scaling;
 pub use signal::Signal;
 pub use span::{Span, brief, show};
-pub use step::{Note, Step};
+pub use step::{Note, Step, is_orderless};
 pub use trace::{Extremes, Moment, Stretch, Trace};

@@ -1,5 +1,6 @@
 //! A row, made ready for a core.
 
+use htm_config::ClaConfig;
 use htm_data::series::Cell;
 use htm_model::cla::Input;
 
@@ -77,4 +78,10 @@ impl Step {
     pub fn number(&self) -> Option<f64> {
         if let Cell::Number(value) = self.value { Some(value) } else { None }
     }
+}
+
+/// Whether a sample's class depends on no other sample, so that their order is free.
+pub fn is_orderless(config: &ClaConfig) -> bool {
+    config.classifier.is_some_and(|classifier| classifier.horizon == 0 && !classifier.cells)
+        && config.fields.iter().all(|field| field.delays == [0])
 }

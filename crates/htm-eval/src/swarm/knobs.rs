@@ -46,7 +46,8 @@ impl FromStr for Knob {
         let is_plain =
             |value: &Value| !value.is_object() && !value.is_null() && !value[0].is_object();
         ensure!(
-            values.iter().all(is_plain) && !key.split('.').any(|part| FIXED_KEYS.contains(&part)),
+            values.iter().all(is_plain)
+                && !key.trim().split('.').any(|part| FIXED_KEYS.contains(&part)),
             "all designs share {key}; change it with --set"
         );
         Ok(Knob { key: key.trim().to_owned(), values })

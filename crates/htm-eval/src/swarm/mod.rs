@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use htm_budget::{Options, Tech, estimate};
 use htm_config::{ClaConfig, Config};
+use htm_stream::is_orderless;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use serde_json::Value;
@@ -225,7 +226,13 @@ impl Ground {
             for (choice, value) in knob.values.iter().enumerate() {
                 let mut place = ground.start.clone();
                 place[at] = choice;
-                ground.config(&place).with_context(|| format!("--try {}={value}", knob.key))?;
+                let option = || format!("--try {}={value}", knob.key);
+                let (config, _) = ground.config(&place).with_context(option)?;
+                ensure!(
+                    is_orderless(&config) == is_orderless(base),
+                    "{} changes whether the rows are shuffled, which all designs share; use --set",
+                    option()
+                );
             }
         }
         Ok(ground)

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use htm_config::ZetaConfig;
 use htm_data::{Dataset, Known, LabelColumn, PixelRange, ReadOptions};
 use htm_model::ModelFile;
+use htm_stream::before_holdout;
 
 use super::source::{Images, SourceArgs, TestSet};
 
@@ -54,7 +55,7 @@ impl TestArgs {
                 images
             }
         };
-        Ok(source.test_sample(images))
+        Ok(source.test_sample(images, config))
     }
 }
 
@@ -113,18 +114,22 @@ impl TrainingArgs {
             None => source.built_in_training(config)?,
         };
         let (mut train, test) = if let Some(fraction) = self.holdout {
-            all.holdout(fraction, source.seed).map(|(train, test)| (train, Some(test)))?
+            let (train, test) = match config.is_sequence {
+                true => all.split_at(before_holdout(all.len(), fraction)?),
+                false => all.holdout(fraction, source.seed)?,
+            };
+            (train, Some(test))
         } else if let Some(path) = &self.test {
             let test = self.read_test(path, config, &all)?;
             (all, Some(test))
         } else {
             (all, built_in.then(|| source.built_in_test(config)).transpose()?)
         };
-        if !source.in_order {
+        if source.shuffles(config) {
             train.shuffle(source.seed);
         }
         train.limit(source.limit());
-        Ok(Sets { train, test: test.map(|test| source.test_sample(test).images), built_in })
+        Ok(Sets { train, test: test.map(|test| source.test_sample(test, config).images), built_in })
     }
 
     fn read_test(&self, path: &Path, config: Images, train: &Dataset) -> Result<Dataset> {

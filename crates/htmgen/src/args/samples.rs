@@ -10,7 +10,7 @@ use htm_data::series::Cell;
 use htm_data::{Dataset, PixelRange, shuffled_order};
 use htm_model::cla::{Input, Value};
 use htm_model::{ModelFile, Table};
-use htm_stream::{Feed, Scaling, Span, Step};
+use htm_stream::{Feed, Scaling, Span, Step, is_orderless};
 
 use super::data::DEFAULT_HOLDOUT;
 use super::source::{Images, SourceArgs};
@@ -38,16 +38,16 @@ impl Samples {
 fn as_images(config: &ClaConfig) -> Option<Images> {
     let [field] = &config.fields[..] else { return None };
     let classes = config.classifier.filter(|_| field.kind == FieldKind::Bits)?.classes;
-    Some(Images { width: field.buckets, height: 1, classes, are_odours: true })
+    Some(Images {
+        width: field.buckets,
+        height: 1,
+        classes,
+        are_odours: true,
+        is_sequence: !is_orderless(config),
+    })
 }
 
-/// Whether a sample's class depends on no other sample, so that their order is free.
-fn is_orderless(config: &ClaConfig) -> bool {
-    config.classifier.is_some_and(|classifier| classifier.horizon == 0 && !classifier.cells)
-        && config.fields.iter().all(|field| field.delays == [0])
-}
-
-fn steps_of(set: &Dataset, positions: impl Iterator<Item = usize>, reset: bool) -> Vec<Step> {
+fn steps_of(set: &Dataset, positions: impl Iterator<Item = usize>, images: Images) -> Vec<Step> {
     let step = |(at, position): (usize, usize)| {
         let bits = Value::Bits(set.image(at).iter().map(|&pixel| pixel >= 128).collect());
         let label = set.labels().ok().map(|labels| labels[at]);
@@ -57,7 +57,7 @@ fn steps_of(set: &Dataset, positions: impl Iterator<Item = usize>, reset: bool) 
             value: Cell::Missing,
             label: label.map(|label| set.class_names()[usize::from(label)].clone()),
             known_classes: set.class_names().len(),
-            input: Input { reset, label, ..Input::new(vec![bits]) },
+            input: Input { reset: at == 0 || !images.is_sequence, label, ..Input::new(vec![bits]) },
             notes: Vec::new(),
         }
     };
@@ -127,12 +127,13 @@ impl TrainingArgs {
     pub fn samples(&self, config: &ClaConfig) -> Result<Samples> {
         let (source, mut scaling) = (&self.source, Scaling::new(config));
         if let Some(images) = as_images(config) {
-            let (sets, reset) = (self.load(images)?, is_orderless(config));
+            let sets = self.load(images)?;
+            sets.train.labels()?;
             let PixelRange { lo, hi } = sets.train.pixel_range();
             scaling.class_names = sets.train.class_names().to_vec();
             return Ok(Samples {
-                train: steps_of(&sets.train, 0.., reset),
-                test: sets.test.map(|test| steps_of(&test, 0.., reset)),
+                train: steps_of(&sets.train, 0.., images),
+                test: sets.test.map(|test| steps_of(&test, 0.., images)),
                 source: if sets.built_in { "built-in odours" } else { "vectors of bits" }.into(),
                 span: scaling.span(),
                 blank: ModelFile {
@@ -182,6 +183,6 @@ impl TestArgs {
             return self.source.test_steps(self.file(), Scaling::resume(model)?);
         };
         let set = self.load_as(images, model)?;
-        Ok(steps_of(&set.images, set.positions.into_iter(), is_orderless(config)))
+        Ok(steps_of(&set.images, set.positions.into_iter(), images))
     }
 }

@@ -57,11 +57,19 @@ pub struct Images {
     pub classes: usize,
     /// Whether the built-in set is odours, and not digits.
     pub are_odours: bool,
+    /// Whether a class depends on the images before, so that none may be shuffled.
+    pub is_sequence: bool,
 }
 
 impl From<&ZetaConfig> for Images {
     fn from(ZetaConfig { image, classes, .. }: &ZetaConfig) -> Images {
-        Images { width: image.width, height: image.height, classes: *classes, are_odours: false }
+        Images {
+            width: image.width,
+            height: image.height,
+            classes: *classes,
+            are_odours: false,
+            is_sequence: false,
+        }
     }
 }
 
@@ -89,9 +97,13 @@ impl SourceArgs {
         self.limit.map_or(usize::MAX, NonZeroUsize::get)
     }
 
+    pub(super) fn shuffles(&self, images: Images) -> bool {
+        !self.in_order && !images.is_sequence
+    }
+
     /// Shuffles before it cuts, as the head of a file that is sorted by class is no fair sample.
-    pub(super) fn test_sample(&self, mut images: Dataset) -> TestSet {
-        let mut positions = match self.limit() < images.len() && !self.in_order {
+    pub(super) fn test_sample(&self, mut images: Dataset, config: Images) -> TestSet {
+        let mut positions = match self.limit() < images.len() && self.shuffles(config) {
             true => images.shuffle(self.seed),
             false => (0..images.len()).collect(),
         };

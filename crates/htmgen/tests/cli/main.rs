@@ -9,6 +9,7 @@ mod explore;
 mod generate;
 mod install;
 mod interrupted;
+mod labelled;
 mod models;
 mod regress;
 mod rtl;

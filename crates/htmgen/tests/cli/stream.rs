@@ -115,44 +115,6 @@ fn doubts_and_clashes_are_refused_before_any_output() {
 }
 
 #[test]
-fn a_sequence_of_names_gets_its_next_name() {
-    let folder = Folder::new();
-    let mut config: serde_json::Value =
-        serde_json::from_str(&folder.text("presets cla-small")).unwrap();
-    config["fields"] = serde_json::json!([{ "kind": "category", "buckets": 4, "width": 24 }]);
-    config["classifier"] = serde_json::json!({ "classes": 4, "horizon": 1, "cells": true, "weight_bits": 8, "margin": 8 });
-    config["anomaly"]["range_rule"] = false.into();
-    config.as_object_mut().unwrap().remove("predictor");
-    folder.write("tune.json", config.to_string());
-    folder.write("tune.csv", format!("value\n{}", "do\n=re\nmi\n".repeat(40)));
-    assert_eq!(folder.json("stream tune.json --data tune.csv --out rows.csv")["accuracy"], 1.0);
-    assert_eq!(column(&folder.read("rows.csv"), 3)[117..], ["'=re", "mi", "do"]);
-    assert_eq!(
-        folder.json("train tune.json --data tune.csv --holdout 0.2 --out m")["accuracy"],
-        1.0
-    );
-    assert_eq!(folder.json("classify m --data tune.csv")["images"], 120);
-}
-
-#[test]
-fn odours_are_learned_from_the_built_in_set_and_from_files() {
-    let folder = Folder::new();
-    let trained = folder.json("train odour --out smell");
-    assert!(trained["patterns"] == 140 && trained["accuracy"].as_f64().unwrap() > 0.95);
-    assert_eq!(folder.json("classify smell")["accuracy"], trained["accuracy"]);
-    assert!(folder.json("classify smell --noise 0.5")["accuracy"].as_f64().unwrap() < 0.2);
-
-    let row = |name: &str, lit| {
-        let bits = (0..500).map(|bit| if bit % 5 == lit { ",1" } else { ",0" });
-        format!("{name}{}\n", bits.collect::<String>())
-    };
-    folder.write("mine.csv", (row("rose", 0) + &row("tar", 1)).repeat(3));
-    folder.text("train odour --data mine.csv --out mine");
-    folder.text("classify mine --data mine.csv --out answers.csv");
-    assert_eq!(column(&folder.read("answers.csv"), 1), ["rose", "tar"].repeat(3));
-}
-
-#[test]
 fn nab_scores_a_corpus_and_its_own_result_files_alike() {
     let folder = Folder::new();
     for name in ["nab/data/made", "nab/labels"] {
