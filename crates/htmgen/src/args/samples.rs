@@ -10,7 +10,7 @@ use htm_data::series::Cell;
 use htm_data::{Dataset, PixelRange, shuffled_order};
 use htm_model::cla::{Input, Value};
 use htm_model::{ModelFile, Table};
-use htm_stream::{Feed, Scaling, Span, Step, is_orderless};
+use htm_stream::{Feed, Scaling, Step, is_orderless};
 
 use super::data::DEFAULT_HOLDOUT;
 use super::source::{Images, SourceArgs};
@@ -22,15 +22,15 @@ pub struct Samples {
     pub test: Option<Vec<Step>>,
     /// The training data in a few words.
     pub source: String,
-    /// The range of the first field.
-    pub span: Span,
-    /// The model, but for its tables.
-    blank: ModelFile,
+    /// How the training rows were scaled.
+    pub scaling: Scaling,
+    /// Of vectors of bits from a file.
+    pixel_range: Option<(f64, f64)>,
 }
 
 impl Samples {
     pub fn model(&self, tables: Vec<Table>) -> ModelFile {
-        ModelFile { tables, ..self.blank.clone() }
+        ModelFile { pixel_range: self.pixel_range, ..self.scaling.save(tables) }
     }
 }
 
@@ -135,11 +135,8 @@ impl TrainingArgs {
                 train: steps_of(&sets.train, 0.., images),
                 test: sets.test.map(|test| steps_of(&test, 0.., images)),
                 source: if sets.built_in { "built-in odours" } else { "vectors of bits" }.into(),
-                span: scaling.span(),
-                blank: ModelFile {
-                    pixel_range: (!sets.built_in).then_some((lo, hi)),
-                    ..scaling.save(Vec::new())
-                },
+                scaling,
+                pixel_range: (!sets.built_in).then_some((lo, hi)),
             });
         }
         let (mut train, scaling, words) = source.steps(source.data.as_deref(), scaling, true)?;
@@ -156,13 +153,7 @@ impl TrainingArgs {
             }
             (None, None) => None,
         };
-        Ok(Samples {
-            train,
-            test,
-            source: words,
-            span: scaling.span(),
-            blank: scaling.save(Vec::new()),
-        })
+        Ok(Samples { train, test, source: words, scaling, pixel_range: None })
     }
 }
 

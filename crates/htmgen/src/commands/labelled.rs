@@ -67,14 +67,17 @@ pub fn train(
     engine: &EngineArgs,
     out: Option<&Path>,
 ) -> Result<Outcome> {
-    let samples = data.samples(config)?;
+    let mut samples = data.samples(config)?;
     ensure!(
         config.classifier.is_some() || samples.test.is_none(),
         "{} has no classifier to test; `htmgen stream` scores its predictions",
         config.name
     );
     let mut core = engine.start_stream(config, samples.train.len(), out)?;
-    let training = Pass::run(&mut core.runner, &samples.train, true, |_, _| {})?;
+    let training = Pass::run(&mut core.runner, &samples.train, true, |step, output| {
+        // The host learns the range of the values, for its part of the range rule.
+        samples.scaling.alarm(step, output);
+    })?;
     let model = samples.model(core.runner.state()?);
     out.map(|path| model.save(path)).transpose()?;
 

@@ -196,3 +196,11 @@ fn the_rtl_gives_the_models_rows_and_goes_on_from_its_state() {
     assert_eq!(folder.bytes("resumed"), folder.bytes("whole"));
     assert!(result["cycles"].as_u64().unwrap() > 60 * 100);
 }
+
+#[test]
+fn training_saves_what_streaming_does() {
+    let folder = meter();
+    folder.text("train cla-small --data my.csv --out trained");
+    folder.text("stream cla-small --data my.csv --save streamed");
+    assert!(folder.bytes("trained") == folder.bytes("streamed"));
+}

@@ -148,7 +148,8 @@ pub fn run(args: Args) -> Result<Outcome> {
             (swarm.trials, swarm.seed) = (trials.unwrap_or(swarm.trials), data.seed());
             let samples = data.samples(&with_time_fields(cla))?;
             let validation = samples.test.as_deref().unwrap_or_default();
-            let trial = Trial { training: &samples.train, validation, span: samples.span };
+            let trial =
+                Trial { training: &samples.train, validation, span: samples.scaling.span() };
             (claim(&[])?, swarm.run(trial, &progress)?)
         }
     };
