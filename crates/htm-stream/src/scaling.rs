@@ -29,6 +29,7 @@ pub struct Scaling {
 
 /// The part that a model file holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 struct Kept {
     steps: u64,
     spans: Vec<Option<Span>>,
@@ -37,6 +38,8 @@ struct Kept {
     time_column: Option<String>,
     bookmark: Bookmark,
     alarms: Alarms,
+    /// Whether any row came from a file or a pipe.
+    has_read: bool,
 }
 
 impl Scaling {
@@ -80,6 +83,7 @@ impl Scaling {
         let shape = |kept: &Kept| (kept.spans.len(), kept.categories.len(), kept.columns.len());
         let kept = Kept::deserialize(saved).ok().filter(|kept| shape(kept) == shape(&scaling.kept));
         scaling.kept = kept.context("the model's ranges do not fit its config; save it again")?;
+        scaling.kept.has_read |= model.pixel_range.is_some();
         Ok(scaling)
     }
 
@@ -197,7 +201,12 @@ impl Scaling {
     }
 
     pub(crate) fn set_bookmark(&mut self, bookmark: Bookmark) {
-        self.kept.bookmark = bookmark;
+        (self.kept.bookmark, self.kept.has_read) = (bookmark, true);
+    }
+
+    /// Whether the core has had rows from a file or a pipe, and not only a built-in series.
+    pub fn has_read(&self) -> bool {
+        self.kept.has_read
     }
 
     /// Whether a step raises an alarm, in the core or by the host's part of the range rule.

@@ -73,13 +73,13 @@ pub struct TrainingArgs {
     pub(super) holdout: Option<f64>,
     /// The label column of --test [default: --label-column]
     #[arg(long, value_name = "COLUMN", requires = "test")]
-    test_label_column: Option<LabelColumn>,
+    pub(super) test_label_column: Option<LabelColumn>,
     /// The label offset of --test [default: --label-offset]
     #[arg(long, value_name = "N", allow_negative_numbers = true, requires = "test")]
-    test_label_offset: Option<i32>,
+    pub(super) test_label_offset: Option<i32>,
     /// The pixel range of --test [default: that of the training data]
     #[arg(long, value_name = "LO..HI", allow_hyphen_values = true, requires = "test")]
-    test_pixel_range: Option<PixelRange>,
+    pub(super) test_pixel_range: Option<PixelRange>,
 }
 
 /// Training and test images, shuffled and limited.

@@ -1,7 +1,6 @@
 //! The labelled steps that a cla core trains on, or classifies.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
 
 use anyhow::{Result, ensure};
 use htm_config::ClaConfig;
@@ -65,9 +64,9 @@ fn steps_of(set: &Dataset, positions: impl Iterator<Item = usize>, images: Image
 }
 
 impl SourceArgs {
-    fn origin<'a>(&'a self, data: Option<&'a Path>) -> Origin<'a> {
+    fn origin(&self) -> Origin<'_> {
         Origin {
-            data,
+            data: self.data.as_deref(),
             label_column: self.label_column.as_ref(),
             skip: 0,
             limit: self.limit.map(|limit| limit.get() as u64),
@@ -76,27 +75,29 @@ impl SourceArgs {
     }
 
     pub(super) fn feed(&self, scaling: Scaling) -> Result<Feed> {
-        self.refuse_pixel_options()?;
-        self.series.feed(self.origin(self.data.as_deref()), scaling)
+        self.refuse_image_options()?;
+        self.series.feed(self.origin(), scaling)
     }
 
-    fn refuse_pixel_options(&self) -> Result<()> {
+    fn refuse_image_options(&self) -> Result<()> {
         let has_none = self.label_offset.is_none() && self.pixel_range.is_none();
         ensure!(has_none, "--label-offset and --pixel-range are for images, not for a series");
+        let has_none = self.noise.is_none() && self.presentations.is_none();
+        ensure!(has_none, "--noise and --presentations are for built-in images, not for a series");
         Ok(())
     }
 
     /// A file's steps. Those in a free order are shuffled before they are cut, as images are.
     fn steps(
         &self,
-        data: Option<&Path>,
+        mut origin: Origin,
         scaling: Scaling,
         shuffle: bool,
     ) -> Result<(Vec<Step>, Scaling, String)> {
-        self.refuse_pixel_options()?;
+        self.refuse_image_options()?;
         let is_free = is_orderless(scaling.config());
-        let (mut origin, shuffle) = (self.origin(data), shuffle && is_free && !self.in_order);
-        origin.limit = origin.limit.filter(|_| !shuffle || data.is_none());
+        let shuffle = shuffle && is_free && !self.in_order;
+        origin.limit = origin.limit.filter(|_| !shuffle || origin.data.is_none());
         let feed = self.series.feed(origin, scaling)?;
         let (source, series) = (feed.describe(), feed.load()?);
         let mut steps = series.steps;
@@ -109,8 +110,10 @@ impl SourceArgs {
         Ok((steps, series.scaling, source))
     }
 
-    fn test_steps(&self, data: Option<&Path>, scaling: Scaling) -> Result<Vec<Step>> {
-        let (mut steps, ..) = self.steps(data, scaling.rewound(), self.limit.is_some())?;
+    fn test_steps(&self, origin: Origin, mut scaling: Scaling) -> Result<Vec<Step>> {
+        // Once rewound, the scaling would take a range other than the one that the core learned.
+        self.series.choose_ranges(&mut scaling)?;
+        let (mut steps, ..) = self.steps(origin, scaling.rewound(), self.limit.is_some())?;
         if let Some(first) = steps.first_mut() {
             first.input.reset = true;
         }
@@ -139,14 +142,22 @@ impl TrainingArgs {
                 pixel_range: (!sets.built_in).then_some((lo, hi)),
             });
         }
-        let (mut train, scaling, words) = source.steps(source.data.as_deref(), scaling, true)?;
+        ensure!(
+            self.test_label_offset.is_none() && self.test_pixel_range.is_none(),
+            "--test-label-offset and --test-pixel-range are for images, not for a series"
+        );
+        let (mut train, scaling, words) = source.steps(source.origin(), scaling, true)?;
         ensure!(
             config.classifier.is_none() || !scaling.class_names.is_empty(),
             "no row has a label; name their column with --label-column"
         );
         let is_built_in = source.data.is_none() && config.classifier.is_some();
         let test = match (&self.test, self.holdout.or(is_built_in.then_some(DEFAULT_HOLDOUT))) {
-            (Some(path), _) => Some(source.test_steps(Some(path), scaling.clone())?),
+            (Some(path), _) => {
+                let label_column = self.test_label_column.as_ref().or(source.label_column.as_ref());
+                let origin = Origin { data: Some(path), label_column, ..source.origin() };
+                Some(source.test_steps(origin, scaling.clone())?)
+            }
             (None, Some(fraction)) => {
                 let kept = htm_stream::before_holdout(train.len(), fraction)?;
                 Some(train.split_off(kept))
@@ -171,7 +182,7 @@ impl TestArgs {
     pub fn samples(&self, model: &ModelFile) -> Result<Vec<Step>> {
         let config = model.config.cla()?;
         let Some(images) = as_images(config) else {
-            return self.source.test_steps(self.file(), Scaling::resume(model)?);
+            return self.source.test_steps(self.source.origin(), Scaling::resume(model)?);
         };
         let set = self.load_as(images, model)?;
         Ok(steps_of(&set.images, set.positions.into_iter(), images))

@@ -60,6 +60,10 @@ impl SeriesArgs {
         let mut feed = match origin.data {
             Some(path) => read(path, &request, scaling)?,
             None => {
+                ensure!(
+                    self.signal.is_some() || !scaling.has_read(),
+                    "this model was not trained on a built-in series; give its series with --data FILE"
+                );
                 let signal = self.signal.unwrap_or(Signal::suiting(scaling.config()));
                 let steps = origin.limit.unwrap_or(signal.usual_steps());
                 Feed::signal(signal, steps, origin.seed, scaling)?
@@ -81,6 +85,13 @@ impl SeriesArgs {
         Ok(feed)
     }
 
+    pub(super) fn choose_ranges(&self, scaling: &mut Scaling) -> Result<()> {
+        for (field, span) in &self.range {
+            scaling.choose_range(field.as_deref(), *span).context("--range")?;
+        }
+        Ok(())
+    }
+
     fn apply(&self, label_column: Option<&LabelColumn>, scaling: &mut Scaling) -> Result<Request> {
         for choice in &self.column {
             let (field, column) =
@@ -99,9 +110,7 @@ impl SeriesArgs {
         if let Some(column) = &self.time_column {
             scaling.choose_time_column(column);
         }
-        for (field, span) in &self.range {
-            scaling.choose_range(field.as_deref(), *span).context("--range")?;
-        }
+        self.choose_ranges(scaling)?;
         Ok(Request { dates: self.dates.clone(), decimal: self.decimal, ..scaling.request() })
     }
 }

@@ -41,10 +41,10 @@ pub(super) struct SourceArgs {
     pub(super) pixel_range: Option<PixelRange>,
     /// The share of a built-in odour's bits that are flipped [default: 0.1]
     #[arg(long, value_name = "SHARE", conflicts_with = "data", allow_negative_numbers = true)]
-    noise: Option<f64>,
+    pub(super) noise: Option<f64>,
     /// How often each built-in odour or digit is shown in training [default: 7, or 30 digits]
     #[arg(long, value_name = "N", conflicts_with = "data")]
-    presentations: Option<NonZeroUsize>,
+    pub(super) presentations: Option<NonZeroUsize>,
     #[command(flatten)]
     pub(super) series: SeriesArgs,
 }

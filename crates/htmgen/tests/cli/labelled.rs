@@ -58,3 +58,23 @@ fn a_sequence_of_bit_vectors_keeps_its_order() {
     folder.write("tune.csv", unlabelled.concat());
     folder.refuses(&format!("train {next}"), "no labels");
 }
+
+#[test]
+fn no_option_of_a_labelled_series_is_passed_over() {
+    let folder = Folder::new();
+    let rows = "1,low,high\n9,high,low\n".repeat(30);
+    folder.write("train.csv", format!("value,label,other\n{rows}"));
+    let classifier = r#"{"classes":2,"horizon":0,"cells":false,"weight_bits":6,"margin":32}"#;
+    let train = format!("train cla-small --set classifier={classifier}");
+    let tested = format!("{train} --data train.csv --test train.csv");
+    assert_eq!(folder.json(&format!("{tested} --out m"))["accuracy"], 1.0);
+    assert_eq!(folder.json(&format!("{tested} --test-label-column other"))["accuracy"], 0.0);
+    for option in ["--test-label-offset 1", "--test-pixel-range 0..1"] {
+        folder.refuses(&format!("{tested} {option}"), "not for a series");
+    }
+    for option in ["--noise 0.2", "--presentations 3"] {
+        folder.refuses(&format!("{train} {option}"), "not for a series");
+    }
+    folder.refuses("classify m --data train.csv --range 0..99", "in the range 1..9");
+    folder.refuses("classify m", "give its series with --data");
+}

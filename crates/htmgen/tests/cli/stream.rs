@@ -64,6 +64,10 @@ fn resuming_is_never_stopping() {
 
     folder.refuses("stream cla --resume state", "layers.0.pooler.columns is");
     folder.refuses("stream --resume state --range 0..99", "in the range 10..26.1");
+    folder.refuses("stream --resume state --save state", "give its series with --data");
+    folder.text("stream --resume state --signal sine --limit 5");
+    folder.text("stream cla-small --limit 5 --save state");
+    folder.text("stream --resume state --limit 5");
 }
 
 #[test]
@@ -110,6 +114,7 @@ fn doubts_and_clashes_are_refused_before_any_output() {
     folder.refuses("stream cla --json", "--json needs --out");
     folder.refuses("stream cla --data my.csv --out my.csv", "is not a table from htmgen");
     folder.refuses("stream cla --out same --save same", "two options name");
+    folder.refuses("stream cla --report -", "need a file");
     folder.refuses("stream tiny", "cla family");
     folder.refuses("train tiny --range 0..1", "for a series");
 }

@@ -92,6 +92,11 @@ impl Args {
 
     /// Fails now if an output could not be written at the end.
     fn claim(&self) -> Result<[Option<OutputFile>; 2]> {
+        let is_stdout = |path: &Option<PathBuf>| path.as_ref().is_some_and(|path| path == "-");
+        ensure!(
+            !is_stdout(&self.report) && !is_stdout(&self.save),
+            "--report and --save need a file, not -"
+        );
         self.save.as_deref().map(ModelFile::check_destination).transpose()?;
         let claim = |path: &Option<PathBuf>, kind| {
             path.as_deref().filter(|&path| path != "-").map(|path| OutputFile::claim(path, kind))
