@@ -198,10 +198,11 @@ impl<F: Family> Scoreboard<F> {
         self.settle()?;
         let tables = self.driver.bus.read_tables(&self.driver.layouts)?;
         let expected = F::tables(&self.model);
-        // Counts come first, so tables of different lengths never get this far.
+        let shape = |table: &Table| (table.fields, table.values.len());
+        // Counts come first, so a wrong count is a mismatch before it makes a wrong length.
         for table in &tables {
             let model = expected.iter().find(|model| model.name == table.name);
-            let model = model.filter(|model| model.fields == table.fields);
+            let model = model.filter(|model| shape(model) == shape(table));
             let model = model
                 .with_context(|| format!("the model has no {} like the core's", table.name))?;
             let pairs = || model.values.iter().zip(&table.values);

@@ -98,3 +98,15 @@ fn cosim_compares_every_step_and_a_wrong_number_in_any_table_is_found() -> Resul
     }
     Ok(())
 }
+
+#[test]
+fn a_table_that_is_longer_in_the_model_does_not_pass() -> Result<()> {
+    let core = Core::build(&Config::preset("cla-small")?, &BuildOptions::default())?;
+    let longer_ring = Config::load("cla-small", &["fields.0.delays=[40]".into()])?;
+    let run = check(&core, &pausing(), |board| {
+        board.model = ClaModel::new(longer_ring.cla()?)?;
+        board.check_state().map(drop)
+    });
+    assert!(run.is_err_and(|error| error.to_string().contains("like the core's")));
+    Ok(())
+}
