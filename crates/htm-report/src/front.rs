@@ -161,7 +161,7 @@ fn keys_of(point: &Point) -> Markup {
     };
     let (capacity, width) = (Capacity::of(config), Parallelism::of(config));
     html! {
-        td { (capacity.columns) } td { (capacity.groups) } td { (capacity.top_columns) }
+        td { (capacity.columns) } td { (capacity.groups) } td { (config.top_capacity()) }
         td { (width.columns) " / " (width.matches) " / " (width.scores) }
         td { (width.pixels) " / " (width.result_bytes) }
     }

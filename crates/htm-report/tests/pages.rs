@@ -125,6 +125,10 @@ fn a_search_page_has_a_row_and_two_dots_for_each_design() {
         Sdigit::new(16, 16, 10).train(50, 1).unwrap().holdout(0.2, 1).unwrap();
     let explorer = Explorer::new(&base, &space, &tech, Options::default(), Goals::default());
     let mut search = explorer.unwrap().run(&train, &validation, &|_, _, _| {}).unwrap();
+    let linear = Config::preset("usps-fast").unwrap();
+    let cells = format!("<td>{}</td>", linear.zeta().unwrap().top_capacity());
+    search.front[0].config = linear;
+    assert!(search_page(&search).contains(&cells));
     for points in [search.front.len(), 1, 0] {
         search.front.truncate(points);
         let page = search_page(&search);
