@@ -1,6 +1,7 @@
 //! A row, made ready for a core.
 
 use htm_config::ClaConfig;
+use htm_config::cla::Layer;
 use htm_data::series::Cell;
 use htm_model::cla::Input;
 
@@ -82,6 +83,15 @@ impl Step {
 
 /// Whether a sample's class depends on no other sample, so that their order is free.
 pub fn is_orderless(config: &ClaConfig) -> bool {
-    config.classifier.is_some_and(|classifier| classifier.horizon == 0 && !classifier.cells)
+    let Some(classifier) = config.classifier else { return false };
+    let remembers = |Layer { pooler, inputs, .. }: &Layer| {
+        pooler.assist > 0
+            || pooler.persistence > 0
+            || inputs.is_some_and(|inputs| inputs.predicted_cells.is_some())
+    };
+    classifier.horizon == 0
+        && !classifier.cells
+        && config.gate.is_none()
         && config.fields.iter().all(|field| field.delays == [0])
+        && !config.layers[..=classifier.layer].iter().any(remembers)
 }

@@ -6,7 +6,7 @@ use htm_config::{ClaConfig, Config};
 use htm_eval::nab::{Benchmark, Verdict};
 use htm_model::ClaModel;
 use htm_model::cla::Value::{Bits, Missing, Word};
-use htm_stream::{Feed, Note, Scaling, Series, Signal};
+use htm_stream::{Feed, Note, Scaling, Series, Signal, is_orderless};
 
 fn config(overrides: &[&str]) -> ClaConfig {
     let overrides: Vec<_> = overrides.iter().map(ToString::to_string).collect();
@@ -57,4 +57,22 @@ fn the_host_works_out_the_alarms_that_another_config_would_raise() {
     assert_eq!(benchmark.tally_with(&run, &with.anomaly), benchmark.tally(&run));
     assert_eq!(benchmark.tally_with(&run, &without.anomaly), benchmark.tally(&other_run));
     assert_ne!(benchmark.tally(&run), benchmark.tally(&other_run));
+}
+
+#[test]
+fn rows_are_in_a_free_order_only_if_nothing_below_the_classifier_remembers() {
+    let classifier =
+        r#"classifier={"classes":2,"horizon":0,"cells":false,"weight_bits":6,"margin":1}"#;
+    let mut stacked = config(&[classifier]);
+    for key in
+        ["layers.0.pooler.assist=2", "layers.0.pooler.persistence=2", "classifier.cells=true"]
+    {
+        assert!(!is_orderless(&config(&[classifier, key])), "{key}");
+    }
+    let mut upper = stacked.layers[0];
+    upper.inputs = serde_json::from_str(r#"{"predicted_cells":0}"#).unwrap();
+    stacked.layers.push(upper);
+    assert!(is_orderless(&stacked));
+    stacked.classifier.as_mut().unwrap().layer = 1;
+    assert!(!is_orderless(&stacked));
 }
