@@ -2,6 +2,7 @@
 
 mod plain;
 mod plain_memory;
+mod plain_region;
 mod random;
 mod trials;
 
@@ -69,6 +70,10 @@ fn the_model_follows_the_definition_on_random_configs() {
     }
     let seen = |test: fn(&Output) -> bool| outputs.iter().filter(|it| test(it)).count();
     assert!(full_pools > 20 && seen(|it| it.bursting() < it.active()) > 2000);
+    assert!(
+        seen(|it| it.gated) > 200
+            && seen(|it| it.upper.concat().iter().any(|it| !it.bursting)) > 500
+    );
     assert!(seen(|it| it.level > 0 && it.alarm) > 20 && seen(|it| it.out_of_range) > 20);
 }
 
@@ -109,7 +114,7 @@ fn a_changed_value_is_refused_by_its_table_or_runs_as_defined() {
                     assert_eq!(model.tables(), tables, "seed {seed}");
                     compare(
                         &mut model,
-                        &mut Plain { config: config.clone(), tables },
+                        &mut Plain { config: config.clone(), tables, layer: 0 },
                         &inputs,
                         seed,
                     );

@@ -10,6 +10,8 @@ use htm_model::cla::{ActiveColumn, Classified, Input, Output, Value};
 pub struct Plain {
     pub config: ClaConfig,
     pub tables: Vec<Table>,
+    /// The layer at work, whose tables go by the names `layer.*`. It is 0 between steps.
+    pub layer: usize,
 }
 
 /// A table of weights, a row of it, and that row's shift.
@@ -27,30 +29,47 @@ impl Plain {
     /// Takes only the names and shapes of the tables.
     pub fn at_power_up(config: &ClaConfig, mut tables: Vec<Table>) -> Self {
         tables.iter_mut().for_each(|table| table.values.fill(0));
-        let mut plain = Self { config: config.clone(), tables };
+        let mut plain = Self { config: config.clone(), tables, layer: 0 };
         plain.set("anomaly.state", 0, 4, 65535);
-        for generator in 0..2 {
-            let start = ((2 * i64::from(config.seed) + generator) * 0x9E37_79B1 % (1 << 32)) | 1;
-            plain.put("layer0.random", generator as usize, &[start % 65536, start / 65536]);
-        }
-        for column in 0..config.layers[0].pooler.columns {
-            let synapses = config.column_synapses();
-            let draws: Vec<_> = (0..synapses.div_ceil(4)).map(|_| plain.draw(0)).collect();
-            for synapse in 0..synapses {
-                let byte = draws[synapse / 4] >> (8 * (synapse % 4));
-                plain.set("layer0.proximal", column, synapse, byte % 16);
-                plain.set("layer0.choices", column, synapse, byte / 16 % 2);
-            }
-        }
+        (0..config.layers.len()).rev().for_each(|layer| plain.power_up_layer(layer));
         plain
     }
 
+    fn power_up_layer(&mut self, layer: usize) {
+        self.layer = layer;
+        for row in 0..2 {
+            let generator = (2 * layer + row) as i64;
+            let start =
+                ((2 * i64::from(self.config.seed) + generator) * 0x9E37_79B1 % (1 << 32)) | 1;
+            self.put("layer.random", row, &[start % 65536, start / 65536]);
+        }
+        let synapses = self.table("layer.proximal").fields;
+        for column in 0..self.config.layers[layer].pooler.columns {
+            let draws: Vec<_> = (0..synapses.div_ceil(4)).map(|_| self.draw(0)).collect();
+            for synapse in 0..synapses {
+                let byte = draws[synapse / 4] >> (8 * (synapse % 4));
+                self.set("layer.proximal", column, synapse, byte % 16);
+                self.set("layer.choices", column, synapse, byte / 16 % 2);
+            }
+        }
+    }
+
+    fn place(&self, name: &str) -> usize {
+        let is_meant = |full: &str| match name.strip_prefix("layer") {
+            Some(".history") if self.layer == 0 => full == "history.columns",
+            Some(rest) => full.ends_with(rest) && full.as_bytes()[5] == b'0' + self.layer as u8,
+            None => full == name,
+        };
+        self.tables.iter().position(|table| is_meant(&table.name)).expect(name)
+    }
+
     pub fn table(&mut self, name: &str) -> &mut Table {
-        self.tables.iter_mut().find(|table| table.name == name).expect(name)
+        let place = self.place(name);
+        &mut self.tables[place]
     }
 
     pub fn row(&self, name: &str, row: usize) -> Vec<i64> {
-        let table = self.tables.iter().find(|table| table.name == name).expect(name);
+        let table = &self.tables[self.place(name)];
         table.values[row * table.fields..][..table.fields].iter().map(|&it| it.into()).collect()
     }
 
@@ -76,42 +95,59 @@ impl Plain {
     }
 
     pub fn draw(&mut self, generator: usize) -> i64 {
-        let halves = self.row("layer0.random", generator);
+        let halves = self.row("layer.random", generator);
         let mut x = halves[0] + 65536 * halves[1];
         x = (x ^ x << 13) % (1 << 32);
         x ^= x >> 17;
         x = (x ^ x << 5) % (1 << 32);
-        self.put("layer0.random", generator, &[x % 65536, x / 65536]);
+        self.put("layer.random", generator, &[x % 65536, x / 65536]);
         x
     }
 
     pub fn step(&mut self, input: &Input) -> Output {
-        let is_gap = input.values[0] == Value::Missing;
+        let kept = self.gate(input);
+        let is_gap = input.values[0] == Value::Missing || kept.is_some();
         let learns = input.learn && !is_gap;
         self.begin(input);
+        if let Some(value) = kept {
+            let position = self.get("clock", 0) as usize;
+            self.set("history.values", position, 0, value);
+            self.set("history.missing", position, 0, 1);
+        }
         let bits = self.encode(0, |field| match &input.values[field] {
             Value::Bits(bits) => Some(bits.clone()),
             _ => None,
         });
-        let mut output = Output::default();
-        let columns = self.pool(bits.iter().map(|bit| bit.0).collect(), learns, &mut output);
-        output.columns = self.remember(&columns, input.reset, learns);
-        if self.config.longest_horizon() > 0 {
-            let first = self.ring_row(0, self.config.column_ring_rows()) * self.ranks();
-            for rank in 0..self.ranks() {
-                self.put("history.columns", first + rank, &self.row("layer0.active", rank));
+        let encoded: Vec<_> = bits.iter().map(|bit| bit.0).collect();
+        let mut output = Output { gated: kept.is_some(), ..Output::default() };
+        for layer in 0..self.config.layers.len() {
+            self.layer = layer;
+            let bits = self.layer_input(&encoded, &output);
+            let columns = self.pool(bits, input.reset, learns, &mut output);
+            match self.remember(&columns, input.reset, learns) {
+                columns if layer == 0 => output.columns = columns,
+                columns => output.upper.push(columns),
+            }
+            if self.config.longest_horizon() > 0 {
+                let first = self.ring_row(0, self.config.column_ring_rows()) * self.ranks();
+                for rank in 0..self.ranks() {
+                    self.put("layer.history", first + rank, &self.row("layer.active", rank));
+                }
             }
         }
+        self.layer = 0;
         if !is_gap {
             self.judge(learns, &mut output);
         }
         output.predictions = self.predict(learns);
         output.class = self.classify(input.label.filter(|_| learns));
+        self.expect(&output.predictions);
+        self.layer = 0;
         output
     }
 
     pub fn ranks(&self) -> usize {
-        self.config.layers[0].pooler.active
+        self.config.layers[self.layer].pooler.active
     }
 
     fn age(&self) -> usize {
@@ -172,21 +208,30 @@ impl Plain {
 
     /// The input and the permanence of each synapse.
     fn proximal(&self, column: usize) -> Vec<(usize, i64)> {
-        let choices = self.row("layer0.choices", column).into_iter().enumerate();
+        let choices = self.row("layer.choices", column).into_iter().enumerate();
         let inputs = choices.map(|(synapse, choice)| 2 * synapse + choice as usize);
-        inputs.zip(self.row("layer0.proximal", column)).collect()
+        inputs.zip(self.row("layer.proximal", column)).collect()
     }
 
-    fn pool(&mut self, mut bits: Vec<bool>, learns: bool, output: &mut Output) -> Vec<usize> {
-        let pooler = self.config.layers[0].pooler;
+    fn pool(
+        &mut self,
+        mut bits: Vec<bool>,
+        reset: bool,
+        learns: bool,
+        output: &mut Output,
+    ) -> Vec<usize> {
+        let pooler = self.config.layers[self.layer].pooler;
         bits.push(false);
-        let strength = |column| {
-            let overlap = self.proximal(column).iter().filter(|it| bits[it.0] && it.1 >= 8).count();
+        let overlap =
+            |column| self.proximal(column).iter().filter(|it| bits[it.0] && it.1 >= 8).count();
+        let overlaps: Vec<_> = (0..pooler.columns).map(overlap).collect();
+        let plain_strengths = self.strengths(&overlaps, reset);
+        let strength = |column: usize| {
             let boost = pooler.boost.map_or(1, |boost| {
-                let lack = i64::from(boost.min_duty) - self.get("layer0.duties", column);
+                let lack = i64::from(boost.min_duty) - self.get("layer.duties", column);
                 16 + i64::from(boost.strength) * lack.max(0)
             });
-            if overlap < pooler.min_overlap { 0 } else { overlap as i64 * boost }
+            plain_strengths[column] * boost
         };
         let strengths: Vec<_> = (0..pooler.columns).map(strength).collect();
         let order = |column: usize| (Reverse(strengths[column]), column);
@@ -218,15 +263,15 @@ impl Plain {
                 if !bits[input] && (r >> 16) % (1 << pooler.lower_shift) == 0 {
                     permanence -= i64::from(pooler.decrement);
                 }
-                self.set("layer0.proximal", column, synapse, permanence.clamp(0, 15));
+                self.set("layer.proximal", column, synapse, permanence.clamp(0, 15));
             }
         }
         if let Some(boost) = pooler.boost.filter(|_| learns) {
-            active.iter().for_each(|&column| self.add("layer0.duties", column, 1));
-            self.add("layer0.duty_clock", 0, 1);
-            if self.get("layer0.duty_clock", 0) == i64::from(boost.period) {
-                self.put("layer0.duty_clock", 0, &[0]);
-                self.halve("layer0.duties");
+            active.iter().for_each(|&column| self.add("layer.duties", column, 1));
+            self.add("layer.duty_clock", 0, 1);
+            if self.get("layer.duty_clock", 0) == i64::from(boost.period) {
+                self.put("layer.duty_clock", 0, &[0]);
+                self.halve("layer.duties");
             }
         }
         active
@@ -292,8 +337,8 @@ impl Plain {
     fn features(&self, ago: usize, kinds: [(&'static str, u32); 2]) -> Vec<Feature> {
         let first = self.ring_row(ago, self.config.column_ring_rows()) * self.ranks();
         let columns = match ago {
-            0 => self.columns_in("layer0.active", 0),
-            _ => self.columns_in("history.columns", first),
+            0 => self.columns_in("layer.active", 0),
+            _ => self.columns_in("layer.history", first),
         };
         let mut features = Vec::new();
         for active in columns {
@@ -317,6 +362,7 @@ impl Plain {
 
     fn predict(&mut self, learns: bool) -> Vec<u16> {
         let Some(config) = self.config.predictor.clone() else { return Vec::new() };
+        self.layer = config.layer;
         let (scale, limit) = (1 << config.fraction_bits, i64::from(config.error_limit));
         let forecast = |plain: &Self, index, ago| {
             let kinds = [
@@ -347,6 +393,7 @@ impl Plain {
 
     fn classify(&mut self, label: Option<u16>) -> Option<Classified> {
         let config = self.config.classifier?;
+        self.layer = config.layer;
         let kinds = [("classifier.columns", 1), ("classifier.cells", config.cells.into())];
         let best = |features: &[Feature], but: Option<usize>| {
             let classes = (0..config.classes).filter(|&class| Some(class) != but);

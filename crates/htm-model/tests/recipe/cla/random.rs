@@ -1,6 +1,6 @@
 //! Random configs, and streams that repeat enough to be learned.
 
-use htm_config::cla::Encoder;
+use htm_config::cla::{Encoder, Gate, Inputs, Layer};
 use htm_config::{ClaConfig, Config};
 use htm_model::cla::{Input, Value};
 use rand::Rng;
@@ -123,7 +123,40 @@ pub fn config(rng: &mut ChaCha8Rng) -> ClaConfig {
     }
     let mut config = Config::from_value(config).unwrap().cla().unwrap().clone();
     config.layers[0].pooler.min_overlap = rng.random_range(1..=3).min(config.column_synapses());
+    make_a_region(&mut config, rng);
     config
+}
+
+fn make_a_region(config: &mut ClaConfig, rng: &mut ChaCha8Rng) {
+    for index in 1..=*[0, 0, 0, 0, 1, 2].choose(rng).unwrap() {
+        let parts = rng.random_range(1..8);
+        let mut source = |part: u8| (parts & part != 0).then(|| rng.random_range(0..index));
+        let inputs =
+            Inputs { fields: parts & 1 != 0, columns: source(2), predicted_cells: source(4) };
+        let mut layer: Layer = serde_json::from_value(layer(rng)).unwrap();
+        (layer.inputs, layer.pooler.reconstruct) = (Some(inputs), false);
+        config.layers.push(layer);
+    }
+    for Layer { pooler, .. } in &mut config.layers {
+        pooler.assist = u32::from(rng.random_bool(0.3)) * pick(rng, 1, 4, 255) as u32;
+        let persists = pooler.boost.is_none() && rng.random_bool(0.3);
+        pooler.persistence = u32::from(persists) * pick(rng, 1, 3, 10) as u32;
+    }
+    if let Some(classifier) = &mut config.classifier {
+        classifier.layer = rng.random_range(0..config.layers.len());
+    }
+    if let Some(predictor) = &mut config.predictor {
+        predictor.layer = rng.random_range(0..config.layers.len());
+        if rng.random_bool(0.5) {
+            predictor.horizons.retain(|&horizon| horizon != 1);
+            predictor.horizons.insert(0, 1);
+            config.gate = Some(Gate {
+                bits: rng.random_range(1..=16),
+                tolerance: pick(rng, 0, 40_000, 65535) as u32,
+                patience: pick(rng, 0, 3, 255) as u32,
+            });
+        }
+    }
 }
 
 fn input(config: &ClaConfig, rng: &mut ChaCha8Rng) -> Input {
