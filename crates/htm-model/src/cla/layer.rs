@@ -74,15 +74,18 @@ impl Layer {
     }
 
     /// The start of its tables' names, and the name of the ring if that is part of the state.
-    fn names(&self) -> (String, Option<String>) {
+    fn names(&self, core: &ClaConfig) -> (String, Option<String>) {
         let prefix = format!("layer{}", self.index);
         let ring =
             if self.index == 0 { "history.columns".into() } else { format!("{prefix}.history") };
-        (prefix, (self.ring.len() > 1).then_some(ring))
+        let readers =
+            [core.predictor.as_ref().map(|it| it.layer), core.classifier.map(|it| it.layer)];
+        let is_kept = self.ring.len() > 1 && readers.contains(&Some(self.index));
+        (prefix, is_kept.then_some(ring))
     }
 
     pub fn write(&self, core: &ClaConfig, tables: &mut Vec<Table>) {
-        let ((prefix, ring), ranks) = (self.names(), core.layers[self.index].pooler.active);
+        let ((prefix, ring), ranks) = (self.names(core), core.layers[self.index].pooler.active);
         tables.extend(ring.map(|name| column_table(&name, &self.ring, ranks)));
         let generators = [self.pooler.random, self.memory.random].map(Random::halves);
         tables.push(Table::of(&format!("{prefix}.random"), 2, generators.as_flattened()));
@@ -92,7 +95,7 @@ impl Layer {
 
     /// Fills a new layer.
     pub fn read(&mut self, core: &ClaConfig, reader: &mut TableReader) -> Result<()> {
-        let (prefix, ring) = self.names();
+        let (prefix, ring) = self.names(core);
         if let Some(name) = ring {
             self.ring = take_columns(reader, &name, self.ring.len(), &core.layers[self.index])?;
         }

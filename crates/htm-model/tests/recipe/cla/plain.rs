@@ -128,7 +128,9 @@ impl Plain {
                 columns if layer == 0 => output.columns = columns,
                 columns => output.upper.push(columns),
             }
-            if self.config.longest_horizon() > 0 {
+            let is_read = self.config.predictor.as_ref().is_some_and(|it| it.layer == layer)
+                || self.config.classifier.is_some_and(|it| it.layer == layer);
+            if is_read && self.config.longest_horizon() > 0 {
                 let first = self.ring_row(0, self.config.column_ring_rows()) * self.ranks();
                 for rank in 0..self.ranks() {
                     self.put("layer.history", first + rank, &self.row("layer.active", rank));
