@@ -11,6 +11,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 ODD = HERE / "odd.json"
 ODD_CLA = HERE / "odd_cla.json"
+ODD_REGION = HERE / "odd_region.json"
 # Only a tool that hangs comes near this.
 TIMEOUT_SECONDS = 1200
 

@@ -1,7 +1,7 @@
 """In Icarus, whatever was never written is X. None of it may reach a valid output."""
 
 import pytest
-from package import HERE, ODD, ODD_CLA, Fault, Package, run
+from package import HERE, ODD, ODD_CLA, ODD_REGION, Fault, Package, run
 
 
 def simulate(package, *plusargs):
@@ -20,8 +20,9 @@ def simulate(package, *plusargs):
         ("tiny", "+empty"),
         (ODD_CLA, "+empty"),
         (ODD_CLA, "+loaded"),
+        (ODD_REGION, "+loaded"),
     ],
-    ids=["odd", "odd-loaded", "tiny", "cla", "cla-loaded"],
+    ids=["odd", "odd-loaded", "tiny", "cla", "cla-loaded", "region"],
 )
 def test_no_unknown_reaches_an_output(config, start, tmp_path):
     log = simulate(Package.generate(config, tmp_path), start)

@@ -82,13 +82,6 @@ pub enum Variant {
 
 /// The whole core of a config.
 pub fn core_design(config: &Config, variant: Variant) -> Result<Design> {
-    if let Config::Cla(cla) = config {
-        let pooler = &cla.layers[0].pooler;
-        anyhow::ensure!(
-            cla.layers.len() == 1 && cla.gate.is_none() && pooler.assist + pooler.persistence == 0,
-            "stacked layers, gate, assist and persistence have no hardware; use the model"
-        );
-    }
     check(config, variant)?;
     let top = match config {
         Config::Zeta(zeta) => zeta::core::build(&Sizes::new(zeta, variant), config.id()),
@@ -104,9 +97,7 @@ pub fn block_names(config: &Config, variant: Variant) -> Vec<String> {
             let blocks = Sizes::new(zeta, variant).blocks();
             blocks.iter().map(|(block, sizes)| block.name_in(sizes)).collect()
         }
-        Config::Cla(cla) => {
-            cla::block::names(&cla::Sizes::new(cla)).into_iter().map(String::from).collect()
-        }
+        Config::Cla(cla) => cla::block::names(&cla::Sizes::new(cla)),
     }
 }
 

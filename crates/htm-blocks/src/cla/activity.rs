@@ -19,7 +19,7 @@ pub(super) struct Ranks<'m> {
 
 impl<'m> Ranks<'m> {
     pub fn inputs(m: &'m Builder, layer: &LayerSizes) -> Ranks<'m> {
-        let input = |name, ty: Ty| m.input(name, ty.lanes(layer.ranks()));
+        let input = |name, ty: Ty| m.input(&layer.port(name), ty.lanes(layer.ranks()));
         Ranks {
             state: input("activity_states", STATE),
             column: input("activity_columns", layer.column()),
@@ -27,11 +27,11 @@ impl<'m> Ranks<'m> {
         }
     }
 
-    pub fn output(self) {
+    pub fn output(self, layer: &LayerSizes) {
         let m = self.state.builder();
-        m.output("activity_states", self.state).doc("0 none, 1 burst, 2 predicted");
-        m.output("activity_columns", self.column);
-        m.output("activity_winners", self.winner);
+        m.output(&layer.port("activity_states"), self.state).doc("0 none, 1 burst, 2 predicted");
+        m.output(&layer.port("activity_columns"), self.column);
+        m.output(&layer.port("activity_winners"), self.winner);
     }
 
     /// The one rank of a row of a table.

@@ -22,10 +22,12 @@ pub(super) fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let anomaly = [LEVEL, OUT_OF_RANGE, ALARM].map(|field| {
         (field, m.input(&format!("anomaly_{}", field.name), Ty::unsigned(field.width)))
     });
+    let gated = config.gate.map(|_| (GATED, m.input("gated", Ty::BIT)));
+    let header: Vec<_> = anomaly.into_iter().chain(gated).collect();
     let active = ranks.present().sum().staged("active");
     let bursting = ranks.burst().sum().staged("bursting");
 
-    let mut parts = vec![packed(&anomaly), packed(&[(ACTIVE, active), (BURSTING, bursting)])];
+    let mut parts = vec![packed(&header), packed(&[(ACTIVE, active), (BURSTING, bursting)])];
     if config.predictor.is_some() {
         parts.push(m.input("predictions", VALUE.lanes(config.horizons().len())));
     }
@@ -36,8 +38,10 @@ pub(super) fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     if layer.pooler.reconstruct {
         parts.push(m.input("reconstruction", Ty::BIT.lanes(layer.inputs)));
     }
-    let rank = packed(&[(COLUMN, ranks.column), (WINNER, ranks.winner), (STATE, ranks.state)]);
-    parts.push(rank.resize(32));
+    let upper = sizes.layers().skip(1).map(|layer| Ranks::inputs(&m, &layer));
+    for Ranks { state, column, winner } in [ranks].into_iter().chain(upper) {
+        parts.push(packed(&[(COLUMN, column), (WINNER, winner), (STATE, state)]).resize(32));
+    }
 
     let words: Vec<_> =
         parts.iter().map(|part| part.repack(VALUE.lanes(part.ty().bits().div_ceil(16)))).collect();

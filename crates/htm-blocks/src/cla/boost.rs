@@ -8,9 +8,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use netlist::{Builder, Module, Ty};
 
+use super::LayerSizes;
 use super::clear::{self, Sweep};
 use super::state::LayerTableId;
-use super::{LayerSizes, pooler};
+use super::strength::Stage;
 use crate::bus::state_port::HostPort;
 use crate::parts::numbers::{capped, scaled, wrapping_counter};
 use crate::parts::table::WordAccess;
@@ -29,20 +30,14 @@ pub(super) fn halving_cycles(layer: &LayerSizes) -> usize {
     layer.pooler.boost.map_or(0, |_| Walk::cycles(layer.pooler.columns, true, REVISION_CYCLES))
 }
 
-fn largest_factor(layer: &LayerSizes) -> usize {
+pub(super) fn largest_factor(layer: &LayerSizes) -> usize {
     layer.pooler.boost.map_or(1, |boost| UNBOOSTED + (boost.strength * boost.min_duty) as usize)
-}
-
-/// A word of strengths, with or without boosting.
-pub(super) fn strengths(layer: &LayerSizes) -> Ty {
-    Ty::up_to(layer.column_synapses() * largest_factor(layer)).lanes(layer.pooler.parallel_columns)
 }
 
 pub(super) fn build(layer: &LayerSizes) -> Result<Arc<Module>> {
     let keys = layer.pooler.boost.context("this layer has no boost")?;
     let m = Builder::new(&layer.module_name("boost"), "Favours columns that are seldom active.");
-    let valid = m.input("overlap_valid", Ty::BIT);
-    let overlaps = m.input("overlap_values", pooler::overlaps(layer));
+    let (valid, overlaps) = Stage::Assisted.inputs(&m, layer);
     let learns = m.input("step_learns", Ty::BIT);
     let chosen = m.input("chosen_present", Ty::BIT) & learns;
     let column = m.input("chosen_column", layer.column());
@@ -74,9 +69,10 @@ pub(super) fn build(layer: &LayerSizes) -> Result<Arc<Module>> {
     let factor = (scaled(lack, keys.strength as usize, width) + UNBOOSTED).staged("factor");
     let overlaps = overlaps.delayed_reset("overlaps", 3);
     // A lane without a column has no duty, and no overlap either.
-    let product = overlaps.is_not(0).mux(overlaps.times(factor).resize(strengths(layer).width), 0);
-    m.output("strength_valid", valid.delayed_reset("valid", latency(layer)));
-    m.output("strength_values", product.staged_reset("strengths"));
+    let product =
+        overlaps.is_not(0).mux(overlaps.times(factor).resize(Stage::Strength.word(layer).width), 0);
+    let valid = valid.delayed_reset("valid", latency(layer));
+    Stage::Strength.output(valid, product.staged_reset("strengths"));
     m.cover("a column is boosted", (overlaps.is_not(0) & factor.is_not(UNBOOSTED)).any());
     m.cover("the duties are halved", all.done);
     m.finish()

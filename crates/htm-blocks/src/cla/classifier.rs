@@ -20,15 +20,15 @@ const SEARCH_DRAIN: usize = 2;
 
 /// A class's score.
 pub(super) fn score(sizes: &Sizes, keys: &Classifier) -> Ty {
-    Ty::signed(keys.weight_bits + bits_for(2 * sizes.layer.ranks() as u64))
+    Ty::signed(keys.weight_bits + bits_for(2 * sizes.classifier_layer().ranks() as u64))
 }
 
 /// The least and the most cycles from `classifier_start` to `classifier_done`.
 pub(super) fn cycles(sizes: &Sizes) -> (usize, usize) {
     sizes.config.classifier.map_or((0, 0), |keys| {
         let search = Walk::cycles(keys.classes, false, SEARCH_DRAIN);
-        let scoring = features::cycles(&sizes.layer, false) + search + 1;
-        (scoring, 2 * scoring + features::cycles(&sizes.layer, true))
+        let scoring = features::cycles(&sizes.classifier_layer(), false) + search + 1;
+        (scoring, 2 * scoring + features::cycles(&sizes.classifier_layer(), true))
     })
 }
 
@@ -45,7 +45,8 @@ pub(super) fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let training = m.register("training", Ty::BIT).doc("the scores are of the labelled step");
     let ago = training.mux(m.constant(sizes.ago(), keys.horizon), 0);
     let walks = sum.active() | correct.active();
-    let features = Features::ask("classifier", &sizes.layer, walks, ago, correct.active());
+    let features =
+        Features::ask("classifier", &sizes.classifier_layer(), walks, ago, correct.active());
 
     let scores = m.register("scores", score.lanes(keys.classes));
     let classes = Walk::new("class", keys.classes, search.active(), m.bit(false), SEARCH_DRAIN);

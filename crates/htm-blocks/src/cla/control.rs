@@ -27,7 +27,8 @@ fn swept_rows(sizes: &Sizes) -> usize {
 
 /// Cycles from reset to idle.
 pub(super) fn clear_cycles(sizes: &Sizes) -> usize {
-    Walk::cycles(swept_rows(sizes), false, 1).max(pooler::seeding_cycles(&sizes.layer)) + 2
+    let seeding = sizes.layers().map(|layer| pooler::seeding_cycles(&layer));
+    seeding.fold(Walk::cycles(swept_rows(sizes), false, 1), usize::max) + 2
 }
 
 pub(super) fn build(sizes: &Sizes) -> Result<Arc<Module>> {
@@ -40,7 +41,7 @@ pub(super) fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let wdata = m.input("access_wdata", WORD);
     let command = Command::ports(&m, &PHASE);
     let stepping = m.input("receiver_busy", Ty::BIT).doc("a packet is held, or has begun");
-    let seeding = m.input("layer_busy", Ty::BIT);
+    let seeding = sizes.layers_busy(&m);
 
     let code = Ty::index(Phase::ALL.len());
     let phase = m.register_reset("phase", code, Phase::Clear as u64);

@@ -8,6 +8,8 @@
 //!
 //! s_axil -> axi_lite -> registers -> control, state_port
 //! ```
+//!
+//! A further layer has a `feed` before it, and `features` of its own if a readout reads it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,19 +17,23 @@ use std::sync::Arc;
 use anyhow::Result;
 use netlist::{Builder, Module};
 
-use super::{Sizes, block};
+use super::{LayerSizes, Sizes, block};
+use crate::parts::numbers::all_arrived;
 use crate::parts::wiring::link_all;
 
 pub(crate) fn build(sizes: &Sizes, id: u32) -> Result<Arc<Module>> {
-    let (pooler, memory) = (sizes.layer.pooler, sizes.layer.memory);
+    let shape = |layer: LayerSizes| {
+        format!("{} columns of {} cells", layer.pooler.columns, layer.memory.cells)
+    };
     let doc = format!(
-        "Streaming HTM core of {} columns of {} cells, which learns on chip.\n{}",
-        pooler.columns, memory.cells, sizes.config.description
+        "Streaming HTM core of {}, which learns on chip.\n{}",
+        sizes.layers().map(shape).collect::<Vec<_>>().join(", then "),
+        sizes.config.description
     );
     let m = Builder::new("core", doc.trim_end()).without_port_suffixes();
     let (mut children, mut named) = (Vec::new(), HashMap::new());
-    for (name, build) in block::of_core(sizes) {
-        let child = m.instance(name, build(sizes)?);
+    for (name, make) in block::of_core(sizes) {
+        let child = m.instance(&name, make()?);
         children.push(child);
         named.insert(name, child);
     }
@@ -36,10 +42,14 @@ pub(crate) fn build(sizes: &Sizes, id: u32) -> Result<Arc<Module>> {
     named["axi_lite"].expose("s_axil_");
     link_all(&children);
 
-    // The readouts that share the features take turns.
-    let mut done = named["layer"].output("activity_settled");
-    for name in ["features", "predictor", "classifier"] {
-        if let Some(readout) = named.get(name) {
+    // Once every layer has settled, the readouts take turns.
+    let settled = |layer: LayerSizes| {
+        named[&layer.module_name("layer")].output(&layer.port("activity_settled"))
+    };
+    let mut done = all_arrived("settled", m.join(&sizes.layers().map(settled).collect::<Vec<_>>()));
+    let features = sizes.layers().map(|layer| layer.module_name("features"));
+    for name in features.chain(["predictor", "classifier"].map(String::from)) {
+        if let Some(readout) = named.get(&name) {
             done = readout.connect(&format!("{name}_start"), done).output(&format!("{name}_done"));
         }
     }
@@ -49,7 +59,7 @@ pub(crate) fn build(sizes: &Sizes, id: u32) -> Result<Arc<Module>> {
     named["registers"]
         .connect("id", id)
         .connect("segments", count.resize(32))
-        .connect("status_pool_full", count.is(memory.segments))
+        .connect("status_pool_full", count.is(sizes.layer.memory.segments))
         .expose("irq");
     m.finish()
 }

@@ -1,4 +1,4 @@
-//! The ring of past active columns. It lists the features of a step for the predictor and the
+//! A layer's ring of past active columns. It lists the features of a step for the predictor and the
 //! classifier, which take turns.
 //!
 //! Ports: the pulse `features_start` records the step, and `features_done` answers it. While a
@@ -12,7 +12,6 @@ use netlist::{Builder, Module, Signal, Ty};
 
 use super::activity::Ranks;
 use super::clear::Sweep;
-use super::state::TableId;
 use super::{LayerSizes, Sizes};
 use crate::parts::numbers::scaled;
 use crate::parts::table::RowAccess;
@@ -27,8 +26,8 @@ pub(super) fn cycles(layer: &LayerSizes, slow: bool) -> usize {
 }
 
 /// Cycles from `features_start` to `features_done`.
-pub(super) fn recording_cycles(sizes: &Sizes) -> usize {
-    if sizes.config.longest_horizon() > 0 { cycles(&sizes.layer, false) } else { 0 }
+pub(super) fn recording_cycles(sizes: &Sizes, layer: &LayerSizes) -> usize {
+    sizes.ring(layer).map_or(0, |_| cycles(layer, false))
 }
 
 /// A reader's end of the ports.
@@ -52,27 +51,25 @@ impl<'m> Features<'m> {
             m.output(&format!("{reader}_{name}"), signal);
         }
         let visit = |kind: &str, ty| Visit {
-            valid: m.input(&format!("feature_{kind}_valid"), Ty::BIT) & walks,
-            index: m.input(&format!("feature_{kind}"), ty),
+            valid: m.input(&layer.port(&format!("feature_{kind}_valid")), Ty::BIT) & walks,
+            index: m.input(&layer.port(&format!("feature_{kind}")), ty),
             revises,
         };
         let (columns, cells) = (visit("column", layer.column()), visit("cell", layer.cell()));
-        Features { columns, cells, done: m.input("feature_done", Ty::BIT) }
+        Features { columns, cells, done: m.input(&layer.port("feature_done"), Ty::BIT) }
     }
 }
 
-pub(super) fn build(sizes: &Sizes) -> Result<Arc<Module>> {
-    let m = Builder::new("features", "Keeps the active columns of past steps, and lists them.");
-    let (config, layer) = (sizes.config, &sizes.layer);
-    let start = m.input("features_start", Ty::BIT);
-    let ring = sizes.table(TableId::Columns);
+pub(super) fn build(sizes: &Sizes, layer: &LayerSizes) -> Result<Arc<Module>> {
+    let (config, name) = (sizes.config, layer.module_name("features"));
+    let m = Builder::new(&name, "Keeps the active columns of past steps, and lists them.");
+    let start = m.input(&format!("{name}_start"), Ty::BIT);
+    let ring = sizes.ring(layer);
     let recording =
         if ring.is_some() { m.register_reset("recording", Ty::BIT, 0) } else { m.bit(false) };
 
     let (mut active, mut slow, mut ago) = (recording, m.bit(false), m.constant(sizes.ago(), 0));
-    let readers =
-        [("predictor", config.predictor.is_some()), ("classifier", config.classifier.is_some())];
-    for (reader, _) in readers.into_iter().filter(|reader| reader.1) {
+    for reader in sizes.readers(layer) {
         let input = |name: &str, ty| m.input(&format!("{reader}_{name}"), ty);
         let walks = input("walks", Ty::BIT);
         active = active | walks;
@@ -96,11 +93,17 @@ pub(super) fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         None => (now.staged("waiting"), start),
     };
     let (rank, valid) = (Ranks::of_row(layer, row), read.staged_reset("arrives"));
-    m.output("feature_column_valid", (valid & rank.present()).staged_reset("has_column"));
-    m.output("feature_column", rank.column.staged("column"));
-    m.output("feature_cell_valid", (valid & rank.predicted()).staged_reset("has_cell"));
-    m.output("feature_cell", rank.cell(layer).staged("cell"));
-    m.output("feature_done", walk.done);
-    m.output("features_done", done);
+    m.output(
+        &layer.port("feature_column_valid"),
+        (valid & rank.present()).staged_reset("has_column"),
+    );
+    m.output(&layer.port("feature_column"), rank.column.staged("column"));
+    m.output(
+        &layer.port("feature_cell_valid"),
+        (valid & rank.predicted()).staged_reset("has_cell"),
+    );
+    m.output(&layer.port("feature_cell"), rank.cell(layer).staged("cell"));
+    m.output(&layer.port("feature_done"), walk.done);
+    m.output(&format!("{name}_done"), done);
     m.finish()
 }

@@ -2,7 +2,8 @@
 //!
 //! Ports: `step_*`; `history_position`, `history_age` and the pulse `history_done`; a read of the
 //! step `tap_ago` for the encoder and `base_ago` for the predictor, answered in the next cycle by
-//! `past_*`. Latency: [`LATENCY`].
+//! `past_*`; with a gate, `history_started` out, and `gated` and `gate_expected` in.
+//! Latency: [`LATENCY`].
 
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use netlist::{Builder, Module, Ty};
 
 use super::Sizes;
 use super::clear::{self, Sweep};
+use super::sizes::VALUE;
 use super::state::TableId;
 use crate::bus::state_port::HostPort;
 use crate::parts::numbers::pulse_line;
@@ -64,7 +66,14 @@ pub(super) fn build(sizes: &Sizes) -> Result<Arc<Module>> {
     let absent = m.input("step_missing", missing.row);
     let kept = m.register("kept", values.row);
     let past = m.output("past_values", sweep.table(values, access(kept), None).row);
-    kept.set(absent.mux(past, given));
+    let mut substitute = past;
+    if sizes.config.gate.is_some() {
+        m.output("history_started", started);
+        let is_first = m.constants(Ty::BIT, (0..past.lanes()).map(|lane| (lane == 0).into()));
+        let replaces = is_first & m.input("gated", Ty::BIT);
+        substitute = replaces.mux(m.input("gate_expected", VALUE), past);
+    }
+    kept.set(absent.mux(substitute, given));
     m.output("past_missing", sweep.table(missing, access(absent), None).row);
     m.cover("a missing field keeps its value", start & absent.any());
     m.finish()

@@ -3,7 +3,7 @@
 //! Each lane of the scan keeps its own sorted list of the best K, so the scan never stalls. The
 //! lists are then merged.
 //!
-//! Ports: `input_valid`; `strength_*`, or without boosting `overlap_*`; `chosen_*`, a rank in every
+//! Ports: the pooler's start; the last [`Stage`] that the layer has; `chosen_*`, a rank in every
 //! other cycle, and then the pulse `chosen_done`. Latency: [`latency`].
 
 use std::sync::Arc;
@@ -12,7 +12,8 @@ use anyhow::Result;
 use htm_config::cla::Local;
 use netlist::{Builder, Module, ReduceOp, Signal, Ty};
 
-use super::{LayerSizes, boost};
+use super::LayerSizes;
+use super::strength::Stage;
 use crate::parts::numbers::{one_hot, scaled, wrapping_counter};
 use crate::parts::walk::{REVISION_CYCLES, Walk};
 
@@ -31,11 +32,9 @@ pub(super) fn latency(layer: &LayerSizes) -> usize {
 pub(super) fn build(layer: &LayerSizes) -> Result<Arc<Module>> {
     let m = Builder::new(&layer.module_name("inhibition"), "Picks the strongest columns.");
     let (ranks, lanes) = (layer.ranks(), layer.pooler.parallel_columns);
-    let start = m.input("input_valid", Ty::BIT);
-    let source = if layer.pooler.boost.is_some() { "strength" } else { "overlap" };
-    let valid = m.input(&format!("{source}_valid"), Ty::BIT);
+    let start = layer.pooler_start(&m);
+    let (valid, offered) = Stage::Strength.inputs(&m, layer);
     let valid = valid.delayed_reset("valid", local_latency(layer));
-    let offered = m.input(&format!("{source}_values"), boost::strengths(layer));
     let offered = layer.pooler.local.map_or(offered, |local| among_neighbours(offered, local));
     let (word, last_word) = wrapping_counter("word", layer.column_words(), valid);
 

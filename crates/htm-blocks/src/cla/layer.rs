@@ -1,17 +1,20 @@
 //! A layer: a spatial pooler and a temporal memory, with all their state.
 //!
 //! ```text
-//! input -> pooler -> boost -> inhibition --+
+//! input -> pooler -> ...... -> inhibition -+
 //!                                          +-> memory -> activity
 //!          segments -> matches ------------+    |   |
 //!              ^                               pool |
 //!              +---------- updater <----------------+
 //! ```
 //!
+//! [`strength`](super::strength) shows what may lie between the pooler and inhibition.
+//!
 //! Ports: the pulse `step_start`, with `step_learns` and `step_reset`; at any time from then on the
 //! pulse `input_valid`, with `input_bits`; the pulse `activity_settled`, after which `activity_*`
 //! and `reconstruction` hold until the next step; `layer_busy`, until which the inputs must hold;
-//! `pool_count`; `clear_*`; and `host_*`. Latency: see [`timing`](super::timing).
+//! `pool_count`; `clear_*`; and `host_*`. Those that are a further layer's own start with its
+//! name, as in `layer1_input_bits`. Latency: see [`timing`](super::timing).
 
 use std::sync::Arc;
 
@@ -29,18 +32,21 @@ pub(super) fn build(layer: &LayerSizes) -> Result<Arc<Module>> {
          The pool of segments is scanned while the pooler finds the active columns.",
     );
     let (mut children, mut busy) = (Vec::new(), Vec::new());
-    for (name, build) in block::of_layer(layer) {
-        let (child, port) = (m.instance(name, build(layer)?), format!("{name}_busy"));
+    for (name, make) in block::of_layer(layer) {
+        let (child, port) = (m.instance(&name, make()?), format!("{name}_busy"));
         busy.extend(child.module().port(&port, Direction::Output).map(|_| child.output(&port)));
         children.push(child);
     }
     link_all(&children);
-    for prefix in ["step_", "input_", "clear_"] {
+    for prefix in ["step_", &layer.port("input_"), "clear_"] {
         share_inputs(&m, &children, prefix);
     }
-    for prefix in ["activity_", "reconstruction", "pool_count", "host_"] {
+    // Only the first layer's count has a register; the others are in their tables.
+    let count = (layer.index == 0).then_some("pool_count");
+    let activity = layer.port("activity_");
+    for prefix in [&activity, "reconstruction"].into_iter().chain(count).chain(["host_"]) {
         children.iter().for_each(|child| _ = child.expose(prefix));
     }
-    m.output("layer_busy", any_of(&busy));
+    m.output(&layer.busy_port(), any_of(&busy));
     m.finish()
 }

@@ -2,6 +2,7 @@
 //!
 //! Ports: `scan_start` and `scanned_*`; once the scan is over, stream `match` out (`segment`,
 //! `count`, `active`) in the order of the pool; `matches_done` when all have been taken.
+//! With `assist` it gives them while `assist_listing` too, and again after `matches_rewind`.
 //! Latency: [`LATENCY`], and then a segment a cycle.
 
 use std::sync::Arc;
@@ -37,7 +38,12 @@ pub(super) fn build(layer: &LayerSizes) -> Result<Arc<Module>> {
         ["complete", "loaded", "offered"].map(|name| m.register_reset(name, Ty::BIT, 0));
     let pending = m.register_reset("pending", Ty::BIT.lanes(lanes), 0);
     let first = lowest_lane(pending).named("first");
-    let (rest, is_free) = ((pending & !first).named("rest"), !offered | out.ready);
+    let is_taken = if layer.is_assisted() {
+        out.ready | m.input("assist_listing", Ty::BIT)
+    } else {
+        out.ready
+    };
+    let (rest, is_free) = ((pending & !first).named("rest"), !offered | is_taken);
     let refills = (loaded & (!pending.any() | (is_free & !rest.any()))).named("refills");
     let has_more = taken.is_not(written).named("has_more");
     let read = (complete & has_more & (!loaded | refills)).named("read");
@@ -53,6 +59,9 @@ pub(super) fn build(layer: &LayerSizes) -> Result<Arc<Module>> {
             m.when(push, || written.set(written + 1));
             m.when(read, || taken.set(taken + 1));
             m.when(scan_done, || complete.set(1));
+            if layer.is_assisted() {
+                m.when(m.input("matches_rewind", Ty::BIT), || taken.set(0));
+            }
         },
     );
     loaded.set(read | (loaded & !refills));

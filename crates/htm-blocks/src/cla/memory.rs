@@ -118,8 +118,8 @@ pub(super) fn build(layer: &LayerSizes) -> Result<Arc<Module>> {
     m.output("credit", teaches & job.ready & is_right & !protecting);
     m.output("place_start", is_new);
     m.output("place_owner", at.cell(layer));
-    activity.ranks.output();
-    m.output("activity_settled", settles.staged_reset("settled"));
+    activity.ranks.output(layer);
+    m.output(&layer.port("activity_settled"), settles.staged_reset("settled"));
     m.output("memory_busy", !idle.active());
     m.cover("a best segment is reinforced", has_best);
     m.cover("a match waits for the updater", !flows);

@@ -26,9 +26,11 @@ pub const OUT_OF_RANGE: Field = Field::flag("out_of_range", 6, "The range rule f
 /// Flag of a result.
 pub const ALARM: Field = Field::flag("alarm", 7, "An anomaly, after a quiet time.");
 /// Flag of a result.
+pub const GATED: Field = Field::flag("gated", 8, "The gate put the prediction in field 0's place.");
+/// Flag of a result.
 pub const MALFORMED: Field = Field::flag("malformed", 9, "The step packet was short or long.");
 /// The fields of a result's first word.
-pub const RESULT_HEADER: &[Field] = &[LEVEL, OUT_OF_RANGE, ALARM, MALFORMED];
+pub const RESULT_HEADER: &[Field] = &[LEVEL, OUT_OF_RANGE, ALARM, GATED, MALFORMED];
 
 /// Field of a result.
 pub const ACTIVE: Field = Field::new("active", 0, 8, "The number of active columns.");
@@ -77,6 +79,8 @@ pub struct ResultLayout {
     pub reconstruction: Range<usize>,
     /// Two words for each rank; see [`RANK`].
     pub ranks: Range<usize>,
+    /// The same for each further layer.
+    pub upper: Vec<Range<usize>>,
     /// All its words.
     pub words: usize,
     /// The beats that they take.
@@ -117,6 +121,9 @@ impl ResultLayout {
             score: take(&mut words, 2 * usize::from(classifies)),
             reconstruction: take(&mut words, rebuilt.div_ceil(16)),
             ranks: take(&mut words, 2 * pooler.active),
+            upper: (config.layers[1..].iter())
+                .map(|layer| take(&mut words, 2 * layer.pooler.active))
+                .collect(),
             words,
             beats: (2 * words).div_ceil(config.bus.result_bytes_per_beat),
         }

@@ -97,8 +97,12 @@ pub(super) fn build(layer: &LayerSizes) -> Result<Arc<Module>> {
         },
     );
 
+    let mut read = m.input("owner_read", Ty::BIT);
+    if layer.is_assisted() {
+        read = read | m.input("assist_owner_read", Ty::BIT);
+    }
     let access = RowAccess {
-        read: m.input("owner_read", Ty::BIT),
+        read,
         write: claim.active(),
         index: claim.active().mux(segment, m.input("match_segment", layer.segment())),
         data: m.input("place_owner", layer.cell()),

@@ -1,6 +1,7 @@
 //! The spatial pooler's synapses: overlaps, learning, reconstruction, and their first values.
 //!
-//! Ports: `input_*`; `overlap_*`, a word of columns in each cycle and 0 between scans; `chosen_*`,
+//! Ports: `input_*`, or with `assist` the pulse `assist_ready` for `input_valid`;
+//! `overlap_*`, a word of columns in each cycle and 0 between scans; `chosen_*`,
 //! the active columns; `pooler_draw` and `pooler_random`; `reconstruction`; `pooler_busy` while it
 //! seeds. Latency: [`latency`] to the first word. Learning ends with `chosen_done`.
 
@@ -11,6 +12,7 @@ use netlist::{Builder, Module, Signal, Ty, bits_for};
 
 use super::sizes::PERMANENCE;
 use super::state::LayerTableId;
+use super::strength::Stage;
 use super::{LayerSizes, clear, random};
 use crate::bus::state_port::HostPort;
 use crate::parts::numbers::{any_of, lowered, pulse_line, raised, wrapping_counter};
@@ -37,11 +39,6 @@ pub(super) fn seeding_cycles(layer: &LayerSizes) -> usize {
     layer.pooler.columns * layer.column_synapses().div_ceil(PER_DRAW) + 2
 }
 
-/// A word of overlaps.
-pub(super) fn overlaps(layer: &LayerSizes) -> Ty {
-    Ty::up_to(layer.column_synapses()).lanes(layer.pooler.parallel_columns)
-}
-
 pub(super) fn build(layer: &LayerSizes) -> Result<Arc<Module>> {
     let m = Builder::new(
         &layer.module_name("pooler"),
@@ -49,8 +46,9 @@ pub(super) fn build(layer: &LayerSizes) -> Result<Arc<Module>> {
     );
     let (keys, synapses) = (layer.pooler, layer.column_synapses());
     let lanes = keys.parallel_columns;
-    let start = m.input("input_valid", Ty::BIT);
-    let input = m.input("input_bits", Ty::BIT.lanes(layer.inputs)).pad(0, layer.inputs % 2);
+    let start = layer.pooler_start(&m);
+    let input =
+        m.input(&layer.port("input_bits"), Ty::BIT.lanes(layer.inputs)).pad(0, layer.inputs % 2);
     let [even, odd] = [0, 1].map(|choice| input.shuffle(choice, &[(synapses, 2)]));
     let learns = m.input("step_learns", Ty::BIT) & m.bit(keys.learning);
     let chosen = m.input("chosen_present", Ty::BIT);
@@ -77,14 +75,14 @@ pub(super) fn build(layer: &LayerSizes) -> Result<Arc<Module>> {
     let hits = (heard & proximal.word.bit(CONNECTED)).named("hits");
     let sum =
         |lane| tree(layer).build(&format!("sum{lane}"), hits.slice(lane * synapses, synapses));
-    let sums = m.join(&(0..lanes).map(sum).collect::<Vec<_>>()).resize(overlaps(layer).width);
+    let sums =
+        m.join(&(0..lanes).map(sum).collect::<Vec<_>>()).resize(Stage::Overlap.word(layer).width);
     let summed = scanning.delayed_reset("scanning", latency(layer) - 2);
     let is_last = last_word.delayed("last_word", latency(layer) - 2);
-    let in_last_word = keys.columns - (layer.column_words() - 1) * lanes;
-    let spare = m.constants(Ty::BIT, (0..lanes).map(|lane| (lane >= in_last_word).into()));
+    let spare = layer.spare_lanes(&m);
     let counts = (summed & !(spare & is_last) & sums.ge(keys.min_overlap)).named("counts");
-    m.output("overlap_valid", summed.staged_reset("valid"));
-    m.output("overlap_values", counts.mux(sums, 0).staged_reset("overlaps"));
+    Stage::Overlap
+        .output(summed.staged_reset("valid"), counts.mux(sums, 0).staged_reset("overlaps"));
 
     m.output("pooler_draw", seed_draw | (chosen & learns));
     let drawn = chosen.staged_reset("drawn");

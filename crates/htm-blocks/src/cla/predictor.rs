@@ -26,7 +26,7 @@ pub(super) fn cycles(sizes: &Sizes) -> (usize, usize) {
             |field: &htm_config::cla::Field| usize::from(field.weight_shift > 0) << slow as u32;
         let (least, most) = encoder::cycles(sizes, pace);
         let listing = |cycles| usize::from(sizes.weighs_inputs()) * (cycles + REVISION_CYCLES);
-        let walk = features::cycles(&sizes.layer, slow);
+        let walk = features::cycles(&sizes.predictor_layer(), slow);
         (walk + listing(least), walk + listing(most))
     };
     let horizons = sizes.config.horizons().len();
@@ -40,7 +40,7 @@ pub(super) fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         "predictor",
         "Predicts the first field as its value now plus a sum of weights, which it corrects.",
     );
-    let (layer, horizons) = (&sizes.layer, keys.horizons.len());
+    let (layer, horizons) = (&sizes.predictor_layer(), keys.horizons.len());
     let start = m.input("predictor_start", Ty::BIT);
     let (learns, age) = (m.input("step_learns", Ty::BIT), m.input("history_age", sizes.ago()));
     let (_, [idle, choose, fetch, ranks, bits, add, clamp, conclude, limit]) = m.fsm(
@@ -70,14 +70,14 @@ pub(super) fn build(sizes: &Sizes) -> Result<Arc<Module>> {
         m.output("listing_ago", ago);
         let revises = m.output("listing_slow", correction.active());
         let valid = m.input("listed_valid", Ty::BIT);
-        let index = m.input("listed_bit", Ty::index(layer.inputs));
+        let index = m.input("listed_bit", Ty::index(sizes.layer.inputs));
         let shift = m.input("listed_shift", encoder::SHIFT).delayed("shift", REVISION_CYCLES - 1);
         kinds.push(("bit", TableId::PredictorInputs, Visit { valid, index, revises }, shift));
         let listed = m.input("listed_done", Ty::BIT).delayed_reset("listed", REVISION_CYCLES);
         bits.run(|| _ = m.when(listed, || add.enter()));
     }
 
-    let most_features = 2 * layer.ranks() + usize::from(sizes.weighs_inputs()) * layer.inputs;
+    let most_features = 2 * layer.ranks() + usize::from(sizes.weighs_inputs()) * sizes.layer.inputs;
     let sum = m.register("sum", Ty::signed(keys.weight_bits + bits_for(most_features as u64)));
     let width = sum.width().max(VALUE.width + 1) + 1;
     let offset = (sum >> keys.fraction_bits).resize(width);

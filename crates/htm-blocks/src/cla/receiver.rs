@@ -1,8 +1,8 @@
 //! Receives step packets, checks their length, and holds one for the whole of its step.
 //!
 //! Ports: `s_axis_*`; the mode (`running`, `hold`); stream `packet` out (`malformed`), whose content
-//! is `step_*`; a pulse for each kind of packet. Latency: a packet is offered the cycle after its
-//! last beat.
+//! is `step_*`; a pulse for each kind of packet; with a gate, `given_gap` out and `gated` in.
+//! Latency: a packet is offered the cycle after its last beat.
 
 use std::sync::Arc;
 
@@ -81,8 +81,12 @@ fn unpack(sizes: &Sizes, words: Signal<'_>) {
     };
     let header = words.lane(0).named("header");
     let missing = bits(&layout.missing, config.fields.len()).named("missing");
-    let gap = m.output("step_gap", missing.lane(0));
-    m.output("step_learns", header.bit(LEARN.low) & !gap);
+    let mut gap = missing.lane(0);
+    if config.gate.is_some() {
+        gap = m.output("given_gap", gap) | m.input("gated", Ty::BIT);
+    }
+    let shown_gap = m.output("step_gap", gap);
+    m.output("step_learns", header.bit(LEARN.low) & !shown_gap);
     m.output("step_reset", header.bit(RESET.low));
     if let Some(classifier) = config.classifier {
         let label = words.lane(layout.label).named("label");
@@ -95,7 +99,7 @@ fn unpack(sizes: &Sizes, words: Signal<'_>) {
             raw.push(bits(at, field.buckets) & !missing.lane(index));
         } else {
             values.push(words.lane(at.start));
-            absent.push(missing.lane(index));
+            absent.push(if index == 0 { gap } else { missing.lane(index) });
         }
     }
     for (name, parts) in [("step_values", values), ("step_missing", absent), ("step_raw", raw)] {

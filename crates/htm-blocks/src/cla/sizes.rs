@@ -1,7 +1,9 @@
 //! The types and sizes that follow from a config.
 
-use htm_config::cla::{ClaConfig, Encoder, Field, Layer, Memory, Pooler};
+use htm_config::cla::{ClaConfig, Encoder, Field, Inputs, Layer, Memory, Pooler};
 use netlist::{Builder, Signal, Ty, index_bits};
+
+use crate::parts::numbers::any_of;
 
 /// A field's value, a prediction, and a word of a packet.
 pub(super) const VALUE: Ty = Ty::unsigned(16);
@@ -13,7 +15,7 @@ pub(super) const PERMANENCE: Ty = Ty::unsigned(4);
 pub struct Sizes<'a> {
     /// The config.
     pub config: &'a ClaConfig,
-    /// The layer that the encoders feed and the readouts watch.
+    /// The layer that the encoders feed and the anomaly level watches.
     pub layer: LayerSizes,
 }
 
@@ -24,6 +26,8 @@ pub struct LayerSizes {
     pub index: usize,
     /// Its input bits.
     pub inputs: usize,
+    /// Where they come from, unless it is the first layer.
+    pub sources: Option<Inputs>,
     /// The first states of the pooler's generator and the memory's.
     pub generators: [u32; 2],
     /// The keys of its pooler.
@@ -35,10 +39,46 @@ pub struct LayerSizes {
 impl<'a> Sizes<'a> {
     /// For a valid config.
     pub fn new(config: &'a ClaConfig) -> Sizes<'a> {
-        let Layer { pooler, memory, .. } = config.layers[0];
-        let generators = [0, 1].map(|generator| config.generator_start(generator));
-        let inputs = config.input_bits();
-        Sizes { config, layer: LayerSizes { index: 0, inputs, generators, pooler, memory } }
+        Sizes { config, layer: LayerSizes::new(config, 0) }
+    }
+
+    /// Every layer, from the first.
+    pub fn layers(&self) -> impl Iterator<Item = LayerSizes> + use<'a> {
+        let config = self.config;
+        (0..config.layers.len()).map(move |index| LayerSizes::new(config, index))
+    }
+
+    /// The layers whose activity `layer` takes in.
+    pub(super) fn sources_of(&self, layer: &LayerSizes) -> Vec<LayerSizes> {
+        let taken = layer.sources.map_or([None; 2], |keys| [keys.columns, keys.predicted_cells]);
+        self.layers().filter(|source| taken.contains(&Some(source.index))).collect()
+    }
+
+    /// The layer that the predictor reads, or the first without one.
+    pub(super) fn predictor_layer(&self) -> LayerSizes {
+        LayerSizes::new(self.config, self.config.predictor.as_ref().map_or(0, |keys| keys.layer))
+    }
+
+    /// The same for the classifier.
+    pub(super) fn classifier_layer(&self) -> LayerSizes {
+        LayerSizes::new(self.config, self.config.classifier.map_or(0, |keys| keys.layer))
+    }
+
+    /// The names of the readouts that read `layer`.
+    pub(super) fn readers(&self, layer: &LayerSizes) -> Vec<&'static str> {
+        let predictor = self.config.predictor.as_ref().map(|keys| ("predictor", keys.layer));
+        let classifier = self.config.classifier.map(|keys| ("classifier", keys.layer));
+        let readers = predictor.into_iter().chain(classifier);
+        readers.filter_map(|(name, index)| (index == layer.index).then_some(name)).collect()
+    }
+
+    pub(super) fn is_read(&self, layer: &LayerSizes) -> bool {
+        !self.readers(layer).is_empty()
+    }
+
+    /// Declares an input for each layer, and gives whether any is busy.
+    pub(super) fn layers_busy<'m>(&self, m: &'m Builder) -> Signal<'m> {
+        any_of(&self.layers().map(|layer| m.input(&layer.busy_port(), Ty::BIT)).collect::<Vec<_>>())
     }
 
     /// The fields that have a place in the ring of values.
@@ -69,6 +109,44 @@ impl<'a> Sizes<'a> {
 }
 
 impl LayerSizes {
+    fn new(config: &ClaConfig, index: usize) -> LayerSizes {
+        let Layer { inputs: sources, pooler, memory } = config.layers[index];
+        let generators = [0, 1].map(|own| config.generator_start(2 * index as u32 + own));
+        let inputs = config.layer_input_bits(index);
+        LayerSizes { index, inputs, sources, generators, pooler, memory }
+    }
+
+    /// The name of a port that joins it to the rest of the core.
+    pub(super) fn port(&self, name: &str) -> String {
+        if self.index == 0 { name.to_owned() } else { format!("layer{}_{name}", self.index) }
+    }
+
+    pub(super) fn busy_port(&self) -> String {
+        format!("{}_busy", self.module_name("layer"))
+    }
+
+    pub(super) fn is_assisted(&self) -> bool {
+        self.pooler.assist > 0
+    }
+
+    pub(super) fn persists(&self) -> bool {
+        self.pooler.persistence > 0
+    }
+
+    /// Declares the pulse on which the pooler starts.
+    pub(super) fn pooler_start<'m>(&self, m: &'m Builder) -> Signal<'m> {
+        let name =
+            if self.is_assisted() { "assist_ready".into() } else { self.port("input_valid") };
+        m.input(&name, Ty::BIT)
+    }
+
+    /// A bit for each lane of the last word of columns: it has no column.
+    pub(super) fn spare_lanes<'m>(&self, m: &'m Builder) -> Signal<'m> {
+        let lanes = self.pooler.parallel_columns;
+        let in_last_word = self.pooler.columns - (self.column_words() - 1) * lanes;
+        m.constants(Ty::BIT, (0..lanes).map(|lane| (lane >= in_last_word).into()))
+    }
+
     /// The name of one of its modules, which differs from layer to layer.
     pub(super) fn module_name(&self, block: &str) -> String {
         if self.index == 0 { block.to_owned() } else { format!("{block}{}", self.index) }

@@ -3,11 +3,14 @@
 use netlist::Ty;
 
 use super::sizes::{PERMANENCE, VALUE};
+use super::strength::Stage;
 use super::{LayerSizes, Sizes};
 use crate::bus::state_table::{Extent, StateTable};
 
 /// The bins of the anomaly level's histogram.
 pub(super) const BINS: usize = 32;
+/// The ids of the first layer's ring of columns, and of a further layer's among its own.
+const RING_IDS: [u32; 2] = [3, 15];
 /// The ids that the core keeps for its own tables, and that each layer takes.
 const IDS: u32 = 16;
 
@@ -17,8 +20,7 @@ pub(super) enum TableId {
     Clock,
     Values,
     Missing,
-    Columns,
-    Anomaly,
+    Anomaly = 4,
     Wins,
     Bins,
     PredictorColumns,
@@ -26,6 +28,7 @@ pub(super) enum TableId {
     PredictorInputs,
     ClassifierColumns,
     ClassifierCells,
+    Gate,
 }
 
 /// A table of a layer.
@@ -45,6 +48,7 @@ pub(super) enum LayerTableId {
     Uses,
     Sources,
     Distal,
+    Traces,
 }
 
 fn fixed(id: u32, name: String, rows: usize, row: Ty, doc: &'static str) -> StateTable {
@@ -64,17 +68,28 @@ impl Sizes<'_> {
     /// The tables that this core has, in the order in which to write them.
     pub fn state_tables(&self) -> Vec<StateTable> {
         use TableId::*;
-        let history = [Clock, Values, Missing, Columns];
+        let history = [Clock, Values, Missing];
         let predictor = [PredictorColumns, PredictorCells, PredictorInputs];
         let readouts = [Anomaly, Wins, Bins].into_iter().chain(predictor);
-        let readouts = readouts.chain([ClassifierColumns, ClassifierCells]);
+        let readouts = readouts.chain([ClassifierColumns, ClassifierCells, Gate]);
         (history.into_iter().filter_map(|id| self.table(id)))
-            .chain(self.layer.state_tables())
+            .chain(self.layers().flat_map(|it| self.ring(&it).into_iter().chain(it.state_tables())))
             .chain(readouts.filter_map(|id| self.table(id)))
             .collect()
     }
 
-    /// A table that every core has.
+    /// The ring of a layer's past columns, if a readout needs one.
+    pub(super) fn ring(&self, layer: &LayerSizes) -> Option<StateTable> {
+        let (id, name) = match layer.index {
+            0 => (RING_IDS[0], "history.columns".to_owned()),
+            index => (layer.first_id() + RING_IDS[1], format!("layer{index}.history")),
+        };
+        let rows = self.config.column_ring_rows() * layer.ranks();
+        (self.config.longest_horizon() > 0 && self.is_read(layer))
+            .then(|| fixed(id, name, rows, layer.entry(), "Past active columns."))
+    }
+
+    /// A table that the block which asks always has.
     pub(super) fn required(&self, id: TableId) -> StateTable {
         self.table(id).expect("no key leaves this table out")
     }
@@ -85,10 +100,15 @@ impl Sizes<'_> {
         let (config, layer) = (self.config, self.layer);
         let (predictor, classifier) = (config.predictor.as_ref(), config.classifier);
         let (ring, fields) = (config.value_ring_rows(), self.valued_fields().len());
-        let (columns, cells) = (layer.pooler.columns, layer.total_cells());
+        let read = match id {
+            PredictorColumns | PredictorCells => self.predictor_layer(),
+            ClassifierColumns | ClassifierCells => self.classifier_layer(),
+            _ => layer,
+        };
+        let (columns, cells) = (read.pooler.columns, read.total_cells());
         let present = match id {
             Values | Missing => fields > 0,
-            Columns => config.longest_horizon() > 0,
+            Gate => config.gate.is_some(),
             PredictorColumns => predictor?.column_shift > 0,
             PredictorCells => predictor?.cell_shift > 0,
             PredictorInputs => self.weighs_inputs(),
@@ -97,12 +117,11 @@ impl Sizes<'_> {
         };
         let horizons = predictor.map(|it| Ty::signed(it.weight_bits).lanes(it.horizons.len()));
         let classes = classifier.map(|it| Ty::signed(it.weight_bits).lanes(it.classes));
-        let past_ranks = config.column_ring_rows() * layer.ranks();
         let (name, rows, row, doc) = match id {
             Clock => ("clock", 1, self.ago().lanes(3), "Position, age, and whether started."),
             Values => ("history.values", ring, VALUE.lanes(fields), "The fields of past steps."),
             Missing => ("history.missing", ring, Ty::BIT.lanes(fields), "Which were missing."),
-            Columns => ("history.columns", past_ranks, layer.entry(), "Past active columns."),
+            Gate => ("gate", 1, VALUE.lanes(2), "The expected value, and the trust in it."),
             Anomaly => {
                 let doc = "Steps, mean, total, hold, low and high.";
                 ("anomaly.state", 1, Ty::unsigned(18).lanes(6), doc)
@@ -124,7 +143,8 @@ impl LayerSizes {
     pub fn state_tables(&self) -> Vec<StateTable> {
         use LayerTableId::*;
         let boost = self.pooler.boost.map(|_| [DutyClock, Duties]).into_iter().flatten();
-        ([Random, Choices, Proximal].into_iter().chain(boost))
+        ([Random, Choices, Proximal].into_iter().chain(self.persists().then_some(Traces)))
+            .chain(boost)
             .chain([Active, ActiveCells, Pointers])
             .chain(self.memory.protect.then_some(Lost))
             .chain([Pool, Owners, Uses, Sources, Distal])
@@ -132,9 +152,14 @@ impl LayerSizes {
             .collect()
     }
 
+    fn first_id(&self) -> u32 {
+        IDS * (self.index as u32 + 1)
+    }
+
     pub(super) fn table(&self, id: LayerTableId) -> StateTable {
         use LayerTableId::*;
-        let number = |id: LayerTableId| IDS * (self.index as u32 + 1) + id as u32;
+        let number = |id: LayerTableId| self.first_id() + id as u32;
+        let largest_trace = Stage::Strength.largest(self);
         let (columns, pool, ranks) = (self.pooler.columns, self.memory.segments, self.ranks());
         let (proximal, slots) = (self.column_synapses(), self.memory.synapses);
         let period = self.pooler.boost.map_or(1, |boost| boost.period as usize);
@@ -144,6 +169,7 @@ impl LayerSizes {
             Proximal => {
                 ("proximal", columns, PERMANENCE.lanes(proximal), "A column's permanences.")
             }
+            Traces => ("traces", columns, Ty::up_to(largest_trace), "Each column's slow overlap."),
             DutyClock => ("duty_clock", 1, Ty::index(period), "Steps since duties were halved."),
             // A duty that is loaded below two periods can gain one more before it is halved.
             Duties => ("duties", columns, Ty::index(3 * period), "Each column's recent wins."),
@@ -171,6 +197,7 @@ impl LayerSizes {
             Pointers => Some(self.memory.cells - 1),
             Pool => Some(pool),
             Owners => Some(self.total_cells() - 1),
+            Traces => Some(largest_trace),
             Lost => Some(1),
             Uses => Some(3),
             _ => None,

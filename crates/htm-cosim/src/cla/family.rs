@@ -70,6 +70,7 @@ impl Family for ClaConfig {
 
 /// Goes in the order in which a step finds its results, so that a cause shows before its effects.
 pub(super) fn compare(model: &Output, rtl: &Output) -> Result<(), Fault> {
+    differ(|| "gated".into(), model.gated, rtl.gated)?;
     let ranks = || model.columns.iter().zip(&rtl.columns).enumerate();
     for (rank, (model, rtl)) in ranks() {
         differ(|| format!("column of rank {rank}"), model.column, rtl.column)?;
@@ -81,6 +82,15 @@ pub(super) fn compare(model: &Output, rtl: &Output) -> Result<(), Fault> {
     for (rank, (model, rtl)) in ranks() {
         differ(|| format!("burst of rank {rank}"), model.bursting, rtl.bursting)?;
         differ(|| format!("winner of rank {rank}"), model.winner, rtl.winner)?;
+    }
+    for (layer, (model, rtl)) in (1..).zip(model.upper.iter().zip(&rtl.upper)) {
+        for (rank, (model, rtl)) in model.iter().zip(rtl).enumerate() {
+            let name = |part| format!("{part} of rank {rank} in layer {layer}");
+            differ(|| name("column"), model.column, rtl.column)?;
+            differ(|| name("burst"), model.bursting, rtl.bursting)?;
+            differ(|| name("winner"), model.winner, rtl.winner)?;
+        }
+        differ(|| format!("active in layer {layer}"), model.len() as u32, rtl.len() as u32)?;
     }
     differ(|| "level".into(), model.level, rtl.level)?;
     differ(|| "out_of_range".into(), model.out_of_range, rtl.out_of_range)?;

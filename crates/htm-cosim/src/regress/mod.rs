@@ -164,13 +164,14 @@ fn is_missing_tool(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(verilator_sys::Error::MissingTool { .. }))
 }
 
-/// The same block in any level or node is one design, so their counts are added up.
+/// The same block in any level, node or layer is one design, so their counts are added up.
 fn pooled(coverage: Coverage) -> Coverage {
     let mut pooled = Coverage::default();
     for (own, all) in [(coverage.states, &mut pooled.states), (coverage.covers, &mut pooled.covers)]
     {
         for (point, count) in own {
-            *all.entry(htm_blocks::zeta::in_any_node(&point).to_owned()).or_default() += count;
+            let point = htm_blocks::cla::in_any_layer(htm_blocks::zeta::in_any_node(&point));
+            *all.entry(point).or_default() += count;
         }
     }
     pooled

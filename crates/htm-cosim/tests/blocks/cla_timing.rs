@@ -25,15 +25,17 @@ fn values<'a>(tables: &'a mut [Table], name: &str) -> &'a mut Vec<i32> {
     &mut tables.iter_mut().find(|table| table.name == name).unwrap().values
 }
 
-/// The runner's state, with a full pool of empty segments.
+/// The runner's state, with full pools of empty segments.
 fn with_full_pool(runner: &mut Runner) -> Vec<Table> {
-    let memory = runner.config().layers[0].memory;
     let mut tables = runner.state().unwrap();
-    *values(&mut tables, "layer0.pool") = vec![memory.segments as i32, 0];
-    for (name, fields) in
-        [("owners", 1), ("uses", 1), ("sources", memory.synapses), ("distal", memory.synapses)]
-    {
-        *values(&mut tables, &format!("layer0.{name}")) = vec![0; memory.segments * fields];
+    for (index, memory) in runner.config().layers.iter().map(|layer| layer.memory).enumerate() {
+        *values(&mut tables, &format!("layer{index}.pool")) = vec![memory.segments as i32, 0];
+        for (name, fields) in
+            [("owners", 1), ("uses", 1), ("sources", memory.synapses), ("distal", memory.synapses)]
+        {
+            *values(&mut tables, &format!("layer{index}.{name}")) =
+                vec![0; memory.segments * fields];
+        }
     }
     tables
 }

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
+use htm_blocks::cla::Sizes;
 use htm_blocks::cla::registers::Phase;
 use htm_config::Config;
 use htm_cosim::cla::{Input, Runner, Value, check, cosim};
-use htm_cosim::regress::{Family, Regression};
+use htm_cosim::regress::{Family, Regression, random_cla_config};
 use htm_cosim::{BuildOptions, Core, Fault, Mismatch};
 use htm_model::ClaModel;
 
@@ -15,7 +16,7 @@ use crate::regression::assert_passed;
 
 /// A core with every encoder and option.
 fn odd() -> Result<Core> {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testbenches/odd_cla.json");
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testbenches/odd_region.json");
     Core::build(&Config::load(file, &[])?, &BuildOptions::default())
 }
 
@@ -37,6 +38,18 @@ fn random_cores_equal_the_model_and_reach_every_state_and_cover() -> Result<()> 
     assert_eq!(summary.coverage.missed().collect::<Vec<_>>(), [""; 0]);
     assert_eq!(summary.outcomes[17].replay, "htmgen regress --family cla --seed 1 --case 17");
     Ok(())
+}
+
+#[test]
+fn the_core_has_the_models_tables_in_the_models_order() {
+    for seed in 0..200 {
+        let config = random_cla_config(seed);
+        let config = config.cla().unwrap();
+        let own = Sizes::new(config).state_tables().into_iter().map(|it| (it.name, it.row.lanes));
+        let model = ClaModel::new(config).unwrap().tables();
+        let model: Vec<_> = model.into_iter().map(|it| (it.name, it.fields)).collect();
+        assert_eq!(own.collect::<Vec<_>>(), model, "seed {seed}");
+    }
 }
 
 #[test]

@@ -41,6 +41,8 @@ pub(crate) fn describe(sizes: &Sizes, model: Option<&ModelFile>) -> Result<Value
         "input_beats": step.beats,
         "result_beats": result.beats,
         "input_bits": config.input_bits(),
+        "layer_inputs": sizes.layers().map(|layer| layer.inputs).collect::<Value>(),
+        "gate": config.gate,
         "horizons": config.horizons(),
         "classifier": config.classifier,
         "fields": inputs.collect::<Value>(),
@@ -60,6 +62,7 @@ pub(crate) fn describe(sizes: &Sizes, model: Option<&ModelFile>) -> Result<Value
             "score": words(&result.score),
             "reconstruction": words(&result.reconstruction),
             "ranks": words(&result.ranks),
+            "upper": result.upper.iter().map(words).collect::<Value>(),
         },
         "cycles": {
             "least": cycles.least,

@@ -9,6 +9,7 @@ use htm_cosim::cla::{Driver, Input, Output, Value};
 use htm_cosim::{BuildOptions, Core, RunOptions};
 use htm_data::series::{Cell, Row, Time};
 use htm_export::{Options, Package, Variant};
+use htm_model::cla::ActiveColumn;
 use htm_model::{ClaModel, ModelFile};
 use htm_stream::Scaling;
 
@@ -21,7 +22,7 @@ const TRAINED: usize = 20;
 
 /// A core with every encoder and option.
 fn odd(changes: &[&str]) -> Result<Config> {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testbenches/odd_cla.json");
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testbenches/odd_region.json");
     let changes = ["name=little"].iter().chain(changes).map(|&change| change.to_owned());
     Config::load(file, &changes.collect::<Vec<_>>())
 }
@@ -77,6 +78,8 @@ fn the_core_and_each_block_elaborate() -> Result<()> {
 fn the_driver_compiles_with_no_option_and_from_cpp() -> Result<()> {
     let mut bare = odd(&["layers.0.pooler.reconstruct=false"])?.cla()?.clone();
     (bare.predictor, bare.classifier) = (None, None);
+    bare.gate = None;
+    bare.layers.truncate(1);
     bare.fields = vec![bare.fields[1].clone(); 17];
     bare.anomaly.range_rule = false;
     let folder = Folder::with(&Config::Cla(bare), &Options::default())?;
@@ -122,16 +125,22 @@ fn c_input(config: &ClaConfig, Input { values, learn, reset, label }: &Input) ->
 
 fn c_result(output: &Output) -> String {
     let Output { level, out_of_range, alarm, class, .. } = output;
-    let columns =
-        output.columns.iter().map(|it| list([it.column, it.winner.into(), it.bursting.into()]));
+    // C has no empty list, and fills in the ranks that are left out with zeros.
+    let columns = |columns: &[ActiveColumn]| match columns {
+        [] => "{{0,0,0}}".to_owned(),
+        _ => list(columns.iter().map(|it| list([it.column, it.winner.into(), it.bursting.into()]))),
+    };
+    let upper = output.upper.iter().map(|layer| format!(",{},{}", layer.len(), columns(layer)));
     let (active, bursting, class) = (output.active(), output.bursting(), class.unwrap());
     format!(
-        "{{{active},{bursting},{},{level},{out_of_range},{alarm},{},{},{},{}}}",
-        list(columns),
+        "{{{active},{bursting},{},{level},{out_of_range},{alarm},{},{},{},{},{}{}}}",
+        columns(&output.columns),
         list(&output.predictions),
         class.class,
         class.score,
         list(packed(&output.reconstruction)),
+        output.gated,
+        upper.collect::<String>(),
     )
 }
 
@@ -141,6 +150,7 @@ fn the_driver_steps_saves_and_loads_as_the_model_does() -> Result<()> {
     let cla = config.cla()?;
     let (steps, model) = run(cla)?;
     let outputs = || steps.iter().map(|(_, output)| output);
+    assert!(outputs().any(|it| it.gated) && outputs().any(|it| !it.upper[0].is_empty()));
     assert!(outputs().any(|it| it.alarm) && outputs().any(|it| it.bursting() < it.active()));
 
     let folder = Folder::with(&config, &options(Variant::Learning, Some(&model)))?;
