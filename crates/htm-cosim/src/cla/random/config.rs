@@ -17,7 +17,7 @@ pub(crate) fn config(random: &mut impl Rng) -> ClaConfig {
     let predictor = predicts.then(|| predictor(random, &mut fields));
     let synapses = fields.iter().map(Field::input_bits).sum::<usize>().div_ceil(2);
     let pooler = pooler(random, synapses);
-    ClaConfig {
+    let mut config = ClaConfig {
         version: VERSION,
         name: "random".to_owned(),
         description: String::new(),
@@ -39,7 +39,9 @@ pub(crate) fn config(random: &mut impl Rng) -> ClaConfig {
         predictor,
         classifier: random.one_in(2).then(|| classifier(random)),
         gate: None,
-    }
+    };
+    super::region::extend(random, &mut config);
+    config
 }
 
 fn field(random: &mut impl Rng) -> Field {
@@ -67,7 +69,7 @@ fn field_of(random: &mut impl Rng, kind: FieldKind) -> Field {
     field
 }
 
-fn pooler(random: &mut impl Rng, synapses: usize) -> Pooler {
+pub(super) fn pooler(random: &mut impl Rng, synapses: usize) -> Pooler {
     let columns = if random.one_in(6) { random.edgy(1..=5) } else { random.mostly(6..=33, 130) };
     let local = random.one_in(3).then(|| {
         let radius = random.mostly(1..=4, 64);
@@ -96,7 +98,7 @@ fn pooler(random: &mut impl Rng, synapses: usize) -> Pooler {
     }
 }
 
-fn memory(random: &mut impl Rng, active: usize) -> Memory {
+pub(super) fn memory(random: &mut impl Rng, active: usize) -> Memory {
     let (segments, synapses) = (random.mostly(1..=33, 130), random.mostly(1..=7, 33));
     let growth = random.edgy(1..=synapses);
     let activation = random.mostly(1..=growth.min(active), synapses);

@@ -2,6 +2,7 @@
 
 mod config;
 mod host;
+mod region;
 mod state;
 mod stream;
 

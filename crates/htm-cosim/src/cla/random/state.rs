@@ -16,15 +16,38 @@ const MOST_TOTAL: i32 = 4095;
 const MOST_MEAN: i32 = 225 * 1024;
 const BURST: i32 = 1;
 
+/// What several tables of a layer must agree on.
+struct Outline {
+    uses: Vec<i32>,
+    active: Vec<[i32; 3]>,
+    duty_clock: i32,
+}
+
+impl Outline {
+    fn new(random: &mut impl Rng, layer: &Layer) -> Self {
+        let least = if random.random() { layer.memory.segments } else { 0 };
+        let count = random.edgy(least..=layer.memory.segments);
+        Self {
+            uses: random.numbers(0..=3, count),
+            active: active_columns(random, layer),
+            duty_clock: near_the_end(random, period(layer) - 1),
+        }
+    }
+}
+
+/// The layer that a table belongs to, and its name there. Other tables get 0 and their full name.
+fn locate(table: &str) -> (usize, &str) {
+    let within_layer = || {
+        let (index, name) = table.strip_prefix("layer")?.split_once('.')?;
+        Some((index.parse().ok()?, name))
+    };
+    within_layer().unwrap_or((0, table))
+}
+
 /// A core with any legal numbers in its tables.
 pub(super) fn state(random: &mut impl Rng, config: &ClaConfig) -> Result<ClaModel> {
-    let layer = &config.layers[0];
-    let (last_row, period) = (config.value_ring_rows() as i32 - 1, period(layer));
-    let count = if random.random() { layer.memory.segments } else { 0 };
-    let count = random.edgy(count..=layer.memory.segments);
-    let uses = random.numbers(0..=3, count);
-    let active = active_columns(random, layer);
-    let duty_clock = near_the_end(random, period - 1);
+    let last_row = config.value_ring_rows() as i32 - 1;
+    let outlines: Vec<_> = config.layers.iter().map(|layer| Outline::new(random, layer)).collect();
     let steps =
         if random.one_in(8) { random.edgy(56..=66) } else { near_the_end(random, MOST_STEPS) };
     let total = near_the_end(random, MOST_TOTAL);
@@ -32,27 +55,35 @@ pub(super) fn state(random: &mut impl Rng, config: &ClaConfig) -> Result<ClaMode
     let mut tables = ClaModel::new(config)?.tables();
     for Table { name, fields, values } in &mut tables {
         let length = values.len();
-        *values = match name.as_str() {
+        let (index, short_name) = locate(name);
+        let (layer, Outline { uses, active, duty_clock }) =
+            (&config.layers[index], &outlines[index]);
+        let count = uses.len();
+        *values = match short_name {
             "clock" => vec![random.edgy(0..=last_row), random.edgy(0..=last_row), 1],
-            "history.columns" => {
+            "history.columns" | "history" => {
                 let steps = 0..config.column_ring_rows();
                 steps.flat_map(|_| active_columns(random, layer)).flatten().collect()
             }
-            "layer0.random" => (0..length).map(|_| random.edgy(1..=0xffff)).collect(),
-            "layer0.duty_clock" => vec![duty_clock],
-            "layer0.duties" => {
-                let most = period - 1 + duty_clock;
+            "random" => (0..length).map(|_| random.edgy(1..=0xffff)).collect(),
+            "duty_clock" => vec![*duty_clock],
+            "duties" => {
+                let most = period(layer) - 1 + duty_clock;
                 let most = random.pick(&[most.min(6), most]);
                 random.numbers(0..=most, length)
             }
-            "layer0.active" => active.concat(),
-            "layer0.active_cells" => {
+            "active" => active.concat(),
+            "active_cells" => {
                 active.iter().flat_map(|&column| active_cells(random, layer, column)).collect()
             }
-            "layer0.pool" => {
+            "pool" => {
                 vec![count as i32, uses.iter().filter(|&&uses| uses > 0).count() as i32]
             }
-            "layer0.uses" => uses.clone(),
+            "uses" => uses.clone(),
+            "gate" => {
+                let patience = config.gate.map_or(0, |gate| gate.patience as i32);
+                vec![random.edgy(0..=0xffff), random.edgy(0..=patience)]
+            }
             "anomaly.state" => {
                 let mean = random.edgy(0..=MOST_MEAN) >> random.pick(&[0, 4]);
                 let hold = random.edgy(0..=config.anomaly.hold_off as i32);
@@ -77,12 +108,17 @@ pub(super) fn state(random: &mut impl Rng, config: &ClaConfig) -> Result<ClaMode
 
 /// What a table may hold, if none of its numbers depends on another.
 pub(super) fn free_range(config: &ClaConfig, table: &str) -> Option<RangeInclusive<i32>> {
-    let layer = &config.layers[0];
+    let (index, _) = locate(table);
+    let layer = &config.layers[index];
     let signed = |most: i32| -most..=most;
     Some(match table.split_once('.')? {
         ("history", "values") => 0..=0xffff,
         (_, "missing" | "choices" | "lost") => 0..=1,
         (_, "proximal" | "distal") => 0..=15,
+        (_, "traces") => {
+            let synapses = config.layer_input_bits(index).div_ceil(2) as i32;
+            0..=(synapses + layer.pooler.assist as i32) << 12
+        }
         (_, "pointers") => 0..=layer.memory.cells as i32 - 1,
         (_, "owners" | "sources") => 0..=layer.total_cells() as i32 - 1,
         ("predictor", _) => signed(config.predictor.as_ref()?.max_weight()),
