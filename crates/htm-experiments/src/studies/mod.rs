@@ -7,6 +7,7 @@ pub mod fork;
 pub mod lorenz;
 pub mod maze;
 pub mod mirror;
+pub mod region;
 
 use anyhow::Result;
 
