@@ -15,7 +15,7 @@ pub struct StepCycles {
     /// No step is faster once every pool is full.
     pub full_pool: u64,
     /// A step of a stream that has been learned: the pool is full, learning is on, and each active
-    /// column was predicted by one segment.
+    /// column of a memory that learns was predicted by one segment.
     pub typical: u64,
     /// No step is slower: here every segment is active and grows, and every count is halved.
     pub most: u64,
@@ -54,10 +54,11 @@ impl StepCycles {
             read.max(settled[0] + anomaly) + answering
         };
 
-        let settled = settling(sizes, encoding.1, |layer| Load {
-            words: layer.segment_words(),
-            matches: layer.ranks(),
-            sorting: (layer.ranks() - 1) * updater::JOB_CYCLES,
+        let settled = settling(sizes, encoding.1, |layer| {
+            let segments = if layer.memory.learning { layer.memory.segments } else { 0 };
+            let matches = layer.ranks().min(segments);
+            let sorting = matches.saturating_sub(1) * updater::JOB_CYCLES;
+            Load { words: layer.segment_words(), matches, sorting }
         });
         let typical = answered(&settled, anomaly::usual_cycles(sizes));
 

@@ -4,6 +4,7 @@ use htm_blocks::cla::Sizes;
 use htm_blocks::cla::registers::{BUSY, STATUS};
 use htm_blocks::cla::timing::{StepCycles, clear_cycles};
 use htm_config::Config;
+use htm_config::cla::Inputs;
 use htm_cosim::cla::{Input, Runner, Value};
 use htm_cosim::regress::random_cla_config;
 use htm_cosim::{BuildOptions, Core, RunOptions};
@@ -83,7 +84,19 @@ fn predicted_step(runner: &mut Runner, active: usize, lit: usize) -> u64 {
 
 #[test]
 fn a_learned_step_is_the_typical_one_and_a_pool_of_active_segments_nears_the_most() {
-    let (mut runner, bounds) = start(&Config::preset("cla-small").unwrap());
+    let plain = Config::preset("cla-small").unwrap();
+    // The second layer's memory does not learn, so all its columns burst.
+    let mut stacked = plain.cla().unwrap().clone();
+    let mut upper = stacked.layers[0];
+    upper.inputs = Some(Inputs { columns: Some(0), ..Inputs::default() });
+    (upper.pooler.persistence, upper.memory.segments, upper.memory.learning) = (3, 4, false);
+    stacked.layers[0].pooler.assist = 1;
+    stacked.layers.push(upper);
+    [plain, Config::Cla(stacked)].iter().for_each(check_learned_and_crowded);
+}
+
+fn check_learned_and_crowded(config: &Config) {
+    let (mut runner, bounds) = start(config);
     let layer = runner.config().layers[0];
     // The anomaly level starts after 64 steps.
     runner.steps(&vec![Input::words(&[20_000, 0]); 65]).unwrap();

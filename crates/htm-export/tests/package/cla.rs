@@ -59,7 +59,10 @@ fn the_testbench_passes_with_and_without_a_model_and_fails_on_wrong_vectors() ->
     let (_, model) = run(elsewhere.cla()?)?;
     passes(&Folder::with(&config, &options(Variant::Learning, Some(&model)))?)?;
 
-    let folder = Folder::with(&config, &Options::default())?;
+    // One layer is enough from here on, and Icarus is slow.
+    let mut flat = odd(&["predictor.layer=0", "classifier.layer=0"])?.cla()?.clone();
+    flat.layers.truncate(1);
+    let folder = Folder::with(&Config::Cla(flat), &Options::default())?;
     passes(&folder)?;
     let sound = folder.read(vectors)?;
     folder.write(vectors, corrupt(&corrupt(&sound, "Expected result 3"), "layer0.distal"))?;
