@@ -53,8 +53,13 @@ fn the_walkthrough_runs_to_a_synthesised_core() {
 fn the_readmes_commands_run() {
     let (folder, readme) = (with_bars(16), page("README.md"));
     let script: String = shell_blocks(&readme).filter(|it| it.starts_with("htmgen")).collect();
+    let rows: String = (0..100)
+        .map(|at| format!("2024-05-{:02} {:02}:00,{}\n", 1 + at / 24, at % 24, at % 7))
+        .collect();
+    folder.write("series.csv", format!("time,load\n{rows}"));
     shell(&folder, &script);
     assert!(folder.path("out/mine").is_dir());
+    assert_eq!(column(&folder.read("rows.csv"), 0).len(), 100);
 }
 
 /// Most name files that only their reader has, so `--help` ends each run once it is parsed.
