@@ -35,6 +35,7 @@ pub const PRESETS: &[Preset] = &[
     Preset { name: "hotgym", json: include_str!("../presets/hotgym.json") },
     Preset { name: "sine", json: include_str!("../presets/sine.json") },
     Preset { name: "lorenz", json: include_str!("../presets/lorenz.json") },
+    Preset { name: "region", json: include_str!("../presets/region.json") },
     Preset { name: "odour", json: include_str!("../presets/odour.json") },
 ];
 

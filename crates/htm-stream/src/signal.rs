@@ -55,7 +55,11 @@ impl Signal {
 
     /// The signal that a config is named after, or else the sine.
     pub fn suiting(config: &ClaConfig) -> Signal {
-        if config.name.contains("lorenz") { Signal::Lorenz } else { Signal::Sine }
+        match &config.name {
+            name if name.contains("lorenz") => Signal::Lorenz,
+            name if name.contains("region") => Signal::Regimes,
+            _ => Signal::Sine,
+        }
     }
 
     /// The length of its usual experiment.

@@ -107,3 +107,35 @@ fn each_total_is_legal_at_its_limit_and_refused_past_it() {
         assert_refused(with(most + 1), expected);
     }
 }
+
+#[test]
+fn a_region_is_sized_by_its_inputs_and_refused_if_miswired() {
+    let region = |overrides: &str| {
+        Config::load("region", &overrides.split_whitespace().map(String::from).collect::<Vec<_>>())
+    };
+    let config = region(r#"layers.3.inputs={"fields":true,"columns":0,"predicted_cells":0}"#);
+    assert_eq!(config.unwrap().cla().unwrap().layer_input_parts(3), [4 * 73, 1024, 1024]);
+    for (overrides, expected) in [
+        (r#"layers.0.inputs={"fields":true}"#, "layers.0.inputs: the first layer takes the fields"),
+        ("layers.1.inputs=null", "layers.1.inputs: say what this layer takes"),
+        ("layers.1.inputs={}", "layers.1.inputs: say what this layer takes"),
+        ("layers.1.inputs.columns=1", "layers.1.inputs.columns: name an earlier layer"),
+        ("layers.2.inputs.predicted_cells=6", "predicted_cells: name an earlier layer"),
+        ("layers.0.memory.cells=16", "layers.1.inputs: they give 16384 bits, over 8192"),
+        ("layers.1.pooler.min_overlap=513", "use at most 512"),
+        ("layers.1.pooler.parallel_columns=33", "overlap lanes"),
+        ("layers.1.pooler.reconstruct=true", "only the first layer can reconstruct"),
+        (
+            r#"layers.1.pooler.boost={"period":9,"min_duty":1,"strength":1}"#,
+            "both this and a boost",
+        ),
+        ("layers.1.pooler.persistence=11", "layers.1.pooler.persistence"),
+        ("layers.0.pooler.assist=256", "layers.0.pooler.assist"),
+        ("predictor.layer=4", "predictor.layer: 4 is too large; use at most 3"),
+        ("classifier.layer=4", "classifier.layer: 4 is too large; use at most 3"),
+        ("predictor.horizons=[2,1]", "gate: it needs a predictor whose first horizon is 1"),
+        ("gate.bits=0", "gate.bits"),
+    ] {
+        assert_refused(region(overrides), expected);
+    }
+}

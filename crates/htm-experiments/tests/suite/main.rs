@@ -2,4 +2,5 @@
 
 mod agent;
 mod coupling;
+mod region;
 mod studies;

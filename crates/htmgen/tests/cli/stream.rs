@@ -209,3 +209,20 @@ fn training_saves_what_streaming_does() {
     folder.text("stream cla-small --data my.csv --save streamed");
     assert!(folder.bytes("trained") == folder.bytes("streamed"));
 }
+
+#[test]
+fn a_region_shows_its_codes_and_fills_a_gap_as_if_it_never_stopped() {
+    let folder = Folder::new();
+    let value = |step: usize| if step == 70 { "NaN".into() } else { (step % 7).to_string() };
+    folder
+        .write("saw.csv", (0..80).fold("value\n".to_owned(), |rows, at| rows + &value(at) + "\n"));
+    folder.text("stream region --data saw.csv --out all.csv");
+    let all = folder.read("all.csv");
+    assert!(all.lines().next().unwrap().ends_with(",class,code_1,code_2,code_3,gated,note"));
+    assert_eq!(column(&all, 8)[79].split(' ').count(), 64);
+    assert_eq!(column(&all, 11)[69..72], ["0", "1", "0"]);
+
+    folder.text("stream region --data saw.csv --limit 70 --save half --out first.csv");
+    folder.text("stream --resume half --data saw.csv --skip 70 --out rest.csv");
+    assert!(folder.read("rest.csv").lines().skip(1).eq(all.lines().skip(71)));
+}

@@ -25,9 +25,10 @@ pub(super) const DESIGN: Design = Design {
     ],
     setting: "gate=null predictor.layer=0",
     cores: &[
-        ("`assist` 4", "layers.0.pooler.assist=4"),
-        ("None", "layers.0.pooler.assist=0"),
         ("`assist` 2", "layers.0.pooler.assist=2"),
+        ("None", "layers.0.pooler.assist=0"),
+        ("`assist` 1", "layers.0.pooler.assist=1"),
+        ("`assist` 4", "layers.0.pooler.assist=4"),
         ("`assist` 8", "layers.0.pooler.assist=8"),
         ("`assist` 16", "layers.0.pooler.assist=16"),
     ],

@@ -23,6 +23,8 @@ pub enum Study {
     Replay,
     /// Does L5 learn an action that depends on both the input and the regime?
     Motor,
+    /// The same, where the regime reverses the action.
+    Reversal,
     /// Does the gate help against spikes and dropouts?
     Gate,
     /// What does prediction-assisted inhibition do to a noisy sequence?
@@ -52,7 +54,8 @@ impl Study {
         match self {
             Study::Pooling => pooling::DESIGN,
             Study::Replay => replay::DESIGN,
-            Study::Motor => motor::DESIGN,
+            Study::Motor => motor::BRAKING,
+            Study::Reversal => motor::REVERSAL,
             Study::Gate => gate::DESIGN,
             Study::Assist => assist::DESIGN,
         }

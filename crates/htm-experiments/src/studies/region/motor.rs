@@ -1,4 +1,4 @@
-//! L5 imitates a teacher who pushes with x in one regime, and against it in the other.
+//! L5 imitates a teacher whose action depends on the sign of x and on the regime.
 
 use anyhow::{Context, Result};
 use htm_model::cla::Input;
@@ -10,23 +10,32 @@ use crate::Subject;
 
 const PLOT_WINDOW: usize = 200;
 
-pub(super) const DESIGN: Design = Design {
+/// Rest in the calm regime, and push against x in the heated one.
+pub(super) const BRAKING: Design = Design {
     stem: "region-motor",
     columns: &[("Right actions, %", 1)],
     setting: "",
     cores: &[
         ("Region", ""),
         ("L5 without L2/3", r#"layers.2.inputs={"fields":true}"#),
-        ("Acting from L4", "classifier.layer=0 classifier.cells=true"),
+        ("Acting from L4", "classifier.layer=0"),
         ("Acting from L2/3", "classifier.layer=1"),
     ],
-    run,
+    run: |core, seed| run(core, seed, [[2, 2], [1, 0]]),
 };
 
-fn run(core: &mut Subject, seed: u64) -> Result<Trial> {
+/// Push with x in the calm regime, and against it in the heated one.
+pub(super) const REVERSAL: Design = Design {
+    stem: "region-reversal",
+    run: |core, seed| run(core, seed, [[0, 1], [1, 0]]),
+    ..BRAKING
+};
+
+/// `policy` has the action for each regime and each sign of x.
+fn run(core: &mut Subject, seed: u64, policy: [[u16; 2]; 2]) -> Result<Trial> {
     let mut right = Vec::new();
     for (step, (regime, word)) in regimes(seed).into_iter().enumerate() {
-        let action = (word >> 15) ^ regime as u16;
+        let action = policy[regime][usize::from(word >> 15)];
         // With labels in the scored half, the last few would give the regime away.
         let label = (step < STEPS / 2).then_some(action);
         let class = core.step(&Input { label, ..Input::words(&[word]) })?.class;

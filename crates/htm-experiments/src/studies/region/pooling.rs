@@ -28,7 +28,12 @@ pub(super) const DESIGN: Design = Design {
         ("No persistence", "layers.1.pooler.persistence=0"),
         ("Pooling all L4 columns", r#"layers.1.inputs={"columns":0}"#),
         ("Pooling the encoders' bits", r#"layers.1.inputs={"fields":true}"#),
-        ("L2/3's pooler learns", "layers.1.pooler.learning=true"),
+        ("L4 with 4 cells", "layers.0.memory.cells=4"),
+        (
+            "L2/3's pooler learns",
+            "layers.1.pooler.learning=true layers.1.pooler.raise_shift=8 \
+             layers.1.pooler.lower_shift=12",
+        ),
     ],
     run,
 };

@@ -18,11 +18,13 @@ pub(super) const DESIGN: Design = Design {
         ("Region", ""),
         ("No gate", "gate=null"),
         ("No rounding", "gate.bits=16"),
+        ("L6 listening to L5", "layers.3.inputs.columns=2"),
         ("Predicting from L4", "predictor.layer=0"),
         ("No delays", "fields.0.delays=[0]"),
         (
-            "No delays, from L4's cells",
-            "fields.0.delays=[0] predictor.layer=0 predictor.cell_shift=5",
+            "No delays, from 8 cells of L4",
+            "fields.0.delays=[0] predictor.layer=0 predictor.cell_shift=5 layers.0.memory.cells=8 \
+             layers.0.memory.activation=8 layers.0.memory.matching=6",
         ),
     ],
     run,

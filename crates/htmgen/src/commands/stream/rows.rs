@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind, Seek, Write};
 use anyhow::{Context, Result};
 use htm_cosim::cla::Output;
 use htm_data::series::Cell;
+use htm_model::cla::ActiveColumn;
 use htm_stream::{Scaling, Step, show};
 
 use crate::output::OutputFile;
@@ -28,6 +29,8 @@ impl<'a> Rows<'a> {
         header.extend(["anomaly", "level", "alarm"].map(String::from));
         header.extend(config.horizons().iter().skip(1).map(|ahead| format!("prediction_{ahead}")));
         header.extend(config.predictor.as_ref().and(config.classifier).map(|_| "class".into()));
+        header.extend((1..config.layers.len()).map(|layer| format!("code_{layer}")));
+        header.extend(config.gate.map(|_| "gated".into()));
         header.push("note".into());
         let file = out.map(|out| tempfile::tempfile_in(out.folder()).map(|spool| (out, spool)));
         Ok(Rows { file: file.transpose()?, pending: vec![header], is_closed: false })
@@ -56,6 +59,8 @@ impl<'a> Rows<'a> {
             u8::from(output.alarm).to_string(),
         ];
         row.extend(answers);
+        row.extend(output.upper.iter().map(|columns| code(columns)));
+        row.extend(scaling.config().gate.map(|_| u8::from(output.gated).to_string()));
         row.push(step.notes.iter().map(|note| note.name()).collect::<Vec<_>>().join(" "));
         self.pending.push(row);
     }
@@ -89,4 +94,11 @@ impl<'a> Rows<'a> {
         spool.rewind()?;
         out.write(spool)
     }
+}
+
+/// In ascending order, so that equal codes are equal text.
+fn code(columns: &[ActiveColumn]) -> String {
+    let mut indices: Vec<_> = columns.iter().map(|active| active.column).collect();
+    indices.sort_unstable();
+    indices.iter().map(u16::to_string).collect::<Vec<_>>().join(" ")
 }
