@@ -3,6 +3,8 @@
 use anyhow::{Result, ensure};
 use htm_model::cla::{ActiveColumn, Input};
 use htm_report::Plot;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use super::signals::{REGIME_STEPS, STEPS, regimes};
 use super::{Design, Trial, novelty, percent, points};
@@ -11,6 +13,8 @@ use crate::studies::mean;
 
 /// The readout is fitted from here to the middle of the run, when L4 has met both regimes.
 const FIRST_FITTED: usize = 2 * REGIME_STEPS;
+const FIT_DRAWS: usize = 20_000;
+const FIT_RATE: f64 = 0.05;
 const PLOT_STRIDE: usize = 20;
 
 pub(super) const DESIGN: Design = Design {
@@ -69,17 +73,20 @@ fn run(core: &mut Subject, seed: u64) -> Result<Trial> {
     Ok(Trial { figures: vec![change[0], change[1], change[0] / change[1], lower, upper], plot })
 }
 
-/// For each step, the mean of its columns' leanings: -1 for a column that was active only in
-/// regime 0 during the fit, and 1 for only in regime 1.
+/// For each step, a linear readout of its code, fitted by least mean squares to give -1 in regime 0
+/// and 1 in regime 1.
 fn votes(codes: &[Code], regimes: &[usize], columns: usize) -> Vec<f64> {
-    let mut wins = vec![[0.0f64; 2]; columns];
-    for step in FIRST_FITTED..STEPS / 2 {
-        codes[step].iter().for_each(|it| wins[usize::from(it.column)][regimes[step]] += 1.0);
-    }
-    let leaning = |active: &ActiveColumn| {
-        let [first, second] = wins[usize::from(active.column)];
-        (second - first) / (first + second).max(1.0)
+    let mut weights = vec![0.0; columns];
+    let vote = |weights: &[f64], code: &Code| -> f64 {
+        code.iter().map(|it| weights[usize::from(it.column)]).sum()
     };
-    let vote = |code: &Code| code.iter().map(leaning).sum::<f64>() / code.len().max(1) as f64;
-    codes.iter().map(vote).collect()
+    // In the order of time, the fit would follow the latest regime and forget the other.
+    let mut order = ChaCha8Rng::seed_from_u64(0);
+    for _ in 0..FIT_DRAWS {
+        let step = order.random_range(FIRST_FITTED..STEPS / 2);
+        let (code, wanted) = (&codes[step], 2.0 * regimes[step] as f64 - 1.0);
+        let change = FIT_RATE * (wanted - vote(&weights, code)) / code.len().max(1) as f64;
+        code.iter().for_each(|it| weights[usize::from(it.column)] += change);
+    }
+    codes.iter().map(|code| vote(&weights, code)).collect()
 }
