@@ -13,6 +13,8 @@ use crate::bus::{axi_lite, register_file, result_writer, state_port};
 type Maker<'a> = Box<dyn Fn() -> Result<Arc<Module>> + 'a>;
 /// Whether a block is there, its name, and what makes it from sizes of type `S`.
 type Entry<S> = (bool, &'static str, fn(&S) -> Result<Arc<Module>>);
+/// One of the top module's, which each layer may have.
+type LayerEntry<'a> = Entry<(Sizes<'a>, LayerSizes)>;
 
 fn present<'a, S: Copy + 'a>(sizes: S, entries: &[Entry<S>]) -> Vec<(String, Maker<'a>)> {
     let maker = |&(_, name, build): &Entry<S>| -> (_, Maker) {
@@ -29,7 +31,7 @@ fn numbered<'a>(layer: &LayerSizes, blocks: Vec<(String, Maker<'a>)>) -> Vec<(St
 /// The blocks of the top module, in the order of the data's flow.
 pub(super) fn of_core<'a>(sizes: &Sizes<'a>) -> Vec<(String, Maker<'a>)> {
     let config = sizes.config;
-    let for_layers = |entries: &dyn Fn(&LayerSizes) -> Vec<Entry<(Sizes<'a>, LayerSizes)>>| {
+    let for_layers = |entries: &dyn Fn(&LayerSizes) -> Vec<LayerEntry<'a>>| {
         let blocks = |layer| numbered(&layer, present((*sizes, layer), &entries(&layer)));
         sizes.layers().flat_map(blocks).collect()
     };
