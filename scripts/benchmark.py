@@ -1,6 +1,6 @@
 """Times every command on every engine, on generated inputs that nothing was tuned to.
 
-Each job runs at a small size, at its usual size and at ten times that. The table gives wall time
+Each job runs at a small size, at its usual size and at ten times that. The table gives CPU time
 and peak memory. Exits 1 if either grows more than the job does. Run it through benchmark.sh.
 """
 
@@ -24,6 +24,8 @@ CLASSES = 10
 SCALE = 10
 # A tenfold job may take this much more than ten times as long: caches and a shared machine.
 TOLERANCE = 1.5
+# GNU time rounds down to this, for user and for system time.
+TICK = 0.02
 # A job that keeps no input may still vary by its allocator's whim.
 CONSTANT_MEMORY_SLACK_MB = 8.0
 
@@ -124,7 +126,7 @@ WRITERS: dict[str, Callable[[Path, int], None]] = {
 
 
 def run(line: str, size: int) -> tuple[float, float]:
-    """Seconds of wall time, and megabytes of the largest process."""
+    """Seconds of CPU time, tools included, and megabytes of the largest process."""
     names = {
         "n": str(size),
         "fresh": f"fresh-{time.monotonic_ns()}",
@@ -136,13 +138,12 @@ def run(line: str, size: int) -> tuple[float, float]:
             write(Path(names[kind]), size)
     command = [os.environ["HTMGEN"], *shlex.split(line.format(**names))]
     # GNU time, because a child of this process would start with its peak memory.
-    timed = ["time", "--format=%M", "--output=peak", *command]
-    start = time.perf_counter()
+    timed = ["time", "--format=%U %S %M", "--output=used", *command]
     done = subprocess.run(timed, capture_output=True, text=True, check=False)
-    seconds = time.perf_counter() - start
     if done.returncode != 0:
         sys.exit(f"{shlex.join(command)} failed:\n{done.stdout}{done.stderr}")
-    return seconds, int(Path("peak").read_text()) / 1024
+    user, system, kilobytes = map(float, Path("used").read_text().split())
+    return user + system, kilobytes / 1024
 
 
 def measure(job: Job) -> bool:
@@ -160,7 +161,7 @@ def measure(job: Job) -> bool:
         return True
     (seconds, peak), (more_seconds, more_peak) = results[1:]
     allowed = peak + CONSTANT_MEMORY_SLACK_MB if job.constant_memory else peak * SCALE
-    is_linear = more_seconds <= seconds * SCALE * TOLERANCE and more_peak <= allowed
+    is_linear = more_seconds <= (seconds + TICK) * SCALE * TOLERANCE and more_peak <= allowed
     verdict = "" if is_linear else " **grows too fast**"
     print(f"| `{shown}` | {job.usual} {job.unit} | {' | '.join(cells)}{verdict} |", flush=True)
     return is_linear
