@@ -148,7 +148,7 @@ fn failures_say_what_to_do() {
     ] {
         let error = build(COUNTER, &options).err().unwrap();
         assert!(matches!(error, Error::MissingTool { .. }));
-        assert!(error.to_string().contains("scripts/setup.sh"));
+        assert!(error.to_string().contains("apt install verilator"));
     }
     let message = build("module dut;\nwire;\nendmodule", &Options::default()).err().unwrap();
     assert!(message.to_string().contains("dut.v:2:5: syntax error"), "{message}");
